@@ -1,0 +1,146 @@
+"""A file or a folder of files as segments, and the way back."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib import import_module
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from termsteady.document import Edit, Segment
+from termsteady.errors import TermsteadyError
+from termsteady.files import (
+    Decoded,
+    empty_error,
+    read_bytes,
+    refuse_overwrite,
+    write_atomically,
+    write_folder_atomically,
+)
+from termsteady.formats.part import Input, Languages, Part
+from termsteady.formats.patches import Patch, patched, patches_for
+
+# Module names, so that a run imports only the formats that it meets.
+_READERS = {
+    suffix: module
+    for module, suffixes in {
+        "plain": ".txt .text",
+        "markdown": ".md .markdown",
+        "html": ".html .htm .xhtml",
+        "epub": ".epub",
+        "docx": ".docx",
+        "cues": ".srt .vtt",
+        "ass": ".ass .ssa",
+        "xliff": ".xlf .xliff .sdlxliff .mqxliff",
+        "tmx": ".tmx",
+        "po": ".po",
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+class File:
+    """The segments of a file or a folder. Made by `read`."""
+
+    def __init__(self, path: Path, parts: list[tuple[Input, Part]], skipped: list[Path]) -> None:
+        self.path = path
+        self.skipped = skipped
+        """Files of a folder that are not documents, such as pictures: neither read nor copied."""
+        self._parts = parts
+        self._passages = [passage for _, part in parts for passage in part.passages]
+        self.segments: list[Segment] = []
+        """For a bilingual file, the target side."""
+        sources: list[Segment] = []
+        for given, part in parts:
+            self.segments += self._placed(given, [passage.segment for passage in part.passages])
+            sources += self._placed(given, part.sources or [])
+        first = parts[0][1]
+        self.sources: list[Segment] | None = None if first.sources is None else sources
+        """Of a bilingual file only: the source of each segment."""
+        self.languages: Languages = first.languages
+        """As a bilingual file declares them, such as ("en-US", "zh-CN")."""
+        ends = accumulate((len(part.passages) for _, part in parts), initial=0)
+        self.parts: list[range] = [range(start, end) for start, end in pairwise(ends)]
+        """The segment indices of each file."""
+
+    def _placed(self, given: Input, segments: list[Segment]) -> list[Segment]:
+        if given.path == self.path:
+            return segments
+        name = given.path.relative_to(self.path).as_posix()
+        return [replace(segment, place=f"{name}, {segment.place}") for segment in segments]
+
+    def editable(self, edit: Edit) -> bool:
+        """Whether the edit can be made without harm to markup, locked text or anything else."""
+        return patches_for(self._passages[edit.segment], edit) is not None
+
+    def write(self, edits: Iterable[Edit], output: Path) -> None:
+        """Writes a copy with the edits, which must be editable and not overlap. On failure, nothing."""
+        refuse_overwrite([output], [self.path])
+        patches: dict[Decoded, list[Patch]] = defaultdict(list)
+        for edit in sorted(edits):
+            passage = self._passages[edit.segment]
+            if (found := patches_for(passage, edit)) is None:
+                raise ValueError(f"{edit} of {self.path} is not editable.")
+            if found:
+                patches[passage.origin] += found
+        contents = {}
+        for given, part in self._parts:
+            origins = {passage.origin for passage in part.passages if passage.origin in patches}
+            changed = {origin: patched(origin, patches[origin]) for origin in origins}
+            contents[given.path.relative_to(self.path)] = part.pack(changed) if changed else given.data
+        if Path() in contents:
+            write_atomically(output, contents[Path()])
+        else:
+            write_folder_atomically(output, contents)
+
+
+def read(path: Path, encoding: str | None = None, *, languages: Languages = (None, None)) -> File:
+    """Reads a file, or a folder as one document.
+
+    `encoding` is for files that are not Unicode. `languages` picks two of a TMX file's languages.
+    """
+    paths, skipped = _listed(path) if path.is_dir() else ([path], [])
+    parts = []
+    for member in paths:
+        given = Input(member, read_bytes(member), encoding, languages)
+        module = import_module(f"termsteady.formats.{_READERS.get(member.suffix.lower(), 'plain')}")
+        part: Part = module.read(given)
+        parts.append((given, part))
+        if _kind(part) != _kind(parts[0][1]):
+            raise TermsteadyError(
+                f"{member} ({_kind(part)}) and {paths[0]} ({_kind(parts[0][1])}) are not one document. "
+                "Put them in separate folders."
+            )
+    file = File(path, parts, skipped)
+    # A job that nobody has translated yet is not empty: its omissions can be reported.
+    if file.sources is None and not any(segment.text.strip() for segment in file.segments):
+        raise empty_error(path)
+    return file
+
+
+def _kind(part: Part) -> str:
+    if part.sources is None:
+        return "one language"
+    return " to ".join(re.split("[-_]", tag or "unknown")[0].lower() for tag in part.languages)
+
+
+def _listed(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The folder's documents in natural order, and its other files."""
+    names = sorted((path.relative_to(folder) for path in folder.rglob("*") if path.is_file()), key=_natural)
+    # Hidden files, Word's lock files and what macOS adds to an archive.
+    paths = [
+        folder / name
+        for name in names
+        if not any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+    ]
+    if not paths:
+        raise TermsteadyError(f"The folder {folder} holds no files. Check the name.")
+    known = [path for path in paths if path.suffix.lower() in _READERS]
+    return (known, [path for path in paths if path.suffix.lower() not in _READERS]) if known else (paths, [])
+
+
+def _natural(name: Path) -> tuple[list[list[str | int]], Path]:
+    """Puts ch2 before ch10, and ch1 before ch1-2."""
+    parts = [re.split(r"(\d+)", part.casefold()) for part in name.with_suffix("").parts]
+    return [[int(piece) if piece.isdecimal() else piece for piece in part] for part in parts], name

@@ -1,0 +1,167 @@
+"""Runs: the pieces of a file that make up a segment's text. Formats find them; all else is shared."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+from typing import NamedTuple
+
+from termsteady.document import OPAQUE, Segment
+from termsteady.files import Decoded
+from termsteady.formats.opaque import opaque_spans
+
+Escape = Callable[[str], str | None]
+"""Spells text as the file must hold it, or gives None where the format has no way to."""
+
+
+class Kind(Enum):
+    LITERAL = auto()
+    """The file holds the very same characters, so any part can be replaced."""
+    ESCAPED = auto()
+    """The file spells it another way, such as `&amp;`, so it is replaced whole."""
+    BREAK = auto()
+    """A line break with the white space round it. It reads as a space or as nothing, and always stays."""
+    FIXED = auto()
+    """Read, but never edited."""
+
+
+class Run(NamedTuple):
+    """`text` is what a reader sees for `start:end` of the decoded file. Between runs lies markup."""
+
+    text: str
+    start: int
+    end: int
+    kind: Kind = Kind.LITERAL
+    escape: Escape = str
+
+    def cut(self, start: int, end: int) -> "Run":
+        if self.kind is Kind.LITERAL:
+            text = self.text[start:end]
+            return Run(text, self.start + start, self.start + start + len(text), self.kind, self.escape)
+        if start == 0 and end >= len(self.text):
+            return self
+        return fixed(self.text[start:end])
+
+
+def fixed(text: str) -> Run:
+    return Run(text, 0, 0, Kind.FIXED)
+
+
+OPAQUE_RUN = fixed(OPAQUE)
+BREAK_RUN = Run(" ", 0, 0, Kind.BREAK)
+
+
+def frozen(runs: Iterable[Run]) -> list[Run]:
+    return [run if run.kind is Kind.BREAK else fixed(run.text) for run in runs]
+
+
+def scan(
+    text: str,
+    start: int,
+    end: int,
+    syntax: re.Pattern[str],
+    meaning: Callable[[re.Match[str]], str | Run],
+    escape: Escape,
+) -> Iterator[Run]:
+    """The runs of `text[start:end]`, which is literal except where `syntax` matches.
+
+    `meaning` gives the text that a match stands for ("" for markup), or a run to put in its place.
+    """
+    for match in syntax.finditer(text, start, end):
+        yield Run(text[start : match.start()], start, match.start(), escape=escape)
+        seen = meaning(match)
+        yield seen if isinstance(seen, Run) else Run(seen, *match.span(), Kind.ESCAPED, escape)
+        start = match.end()
+    yield Run(text[start:end], start, end, escape=escape)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A segment together with where its text lies in a file."""
+
+    segment: Segment
+    origin: Decoded
+    runs: Sequence[Run]
+    offsets: Sequence[int]
+    """Where each run starts in the segment's text, and then the text's length."""
+
+    def between(self, start: int, end: int) -> Iterator[tuple[Run, int, int]]:
+        """Each run that overlaps `start:end`, and the overlap counted from the run's start."""
+        index = bisect_right(self.offsets, start) - 1
+        while start < end and index < len(self.runs) and (offset := self.offsets[index]) < end:
+            yield self.runs[index], max(start - offset, 0), min(end, self.offsets[index + 1]) - offset
+            index += 1
+
+
+def passage(
+    origin: Decoded,
+    runs: Iterable[Run],
+    place: str,
+    *,
+    locked: bool = False,
+    time: tuple[float, float] | None = None,
+    verbatim: bool = False,
+) -> Passage:
+    """Joins runs into one line of text. `verbatim` keeps the white space at its ends."""
+
+    def joined(runs: list[Run]) -> Passage:
+        segment = Segment("".join(run.text for run in runs), place, locked, time)
+        return Passage(segment, origin, runs, list(accumulate((len(run.text) for run in runs), initial=0)))
+
+    whole = joined([run for run in runs if run.text] if verbatim else _unwrapped(runs))
+    masked: list[Run] = []
+    position = 0
+    for start, end in opaque_spans(whole.segment.text):
+        masked += [run.cut(left, right) for run, left, right in whole.between(position, start)]
+        masked.append(OPAQUE_RUN)
+        position = end
+    if not masked:
+        return whole
+    masked += [run.cut(left, right) for run, left, right in whole.between(position, whole.offsets[-1])]
+    return joined(masked)
+
+
+_SPACE = " \t"
+_ROW = re.compile(r"[^\r\n]+|[\r\n]+")
+# Han, kana and their punctuation, as in CSS Text's rule for segment breaks. Korean has spaces.
+_UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+_WIDE_PUNCTUATION = "“”‘’…—·"
+
+
+def _unwrapped(runs: Iterable[Run]) -> list[Run]:
+    joined: list[Run] = []
+    for row in filter(None, map(_stripped, _rows(runs))):
+        if joined:
+            edges = (joined[-1].text[-1] + row[0].text[0]).strip(_WIDE_PUNCTUATION)
+            unspaced = edges and all(map(_UNSPACED.match, edges))
+            joined.append(BREAK_RUN._replace(text="") if unspaced else BREAK_RUN)
+        joined += row
+    return joined
+
+
+def _rows(runs: Iterable[Run]) -> Iterator[list[Run]]:
+    row: list[Run] = []
+    for run in runs:
+        if run.kind is Kind.BREAK:
+            yield row
+            row = []
+            continue
+        for match in _ROW.finditer(run.text):
+            if match[0][0] in "\r\n":
+                yield row
+                row = []
+            else:
+                row.append(run.cut(*match.span()))
+    yield row
+
+
+def _stripped(row: list[Run]) -> list[Run]:
+    seen = [index for index, run in enumerate(row) if run.text.strip(_SPACE)]
+    if not seen:
+        return []
+    row = row[seen[0] : seen[-1] + 1]
+    row[0] = row[0].cut(len(row[0].text) - len(row[0].text.lstrip(_SPACE)), len(row[0].text))
+    row[-1] = row[-1].cut(0, len(row[-1].text.rstrip(_SPACE)))
+    return row
