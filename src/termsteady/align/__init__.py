@@ -1,0 +1,1 @@
+"""What corresponds to what across a source and its translation."""

@@ -1,0 +1,180 @@
+"""Contextual vectors for the word pieces of any number of segments, of any length."""
+
+import json
+import os
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import accumulate, chain, groupby, pairwise
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from termsteady.align.store import DEFAULT_ENCODER, DEFAULT_LAYER, converted
+from termsteady.errors import TermsteadyError
+
+Floats = NDArray[np.float32]
+# The model's input, the rows of its output that make up the words, and each word's first such row.
+_Layout = tuple[list[int], slice | list[int], NDArray[np.intp]]
+
+_CHUNK_WORDS = 12_000  # sorted by length together: more means less padding, but more memory
+_OVERLAP = 32  # pieces of context on each side of a window's own part
+
+
+@dataclass(frozen=True, slots=True)
+class States:
+    """One segment as the encoder sees it. Every word has at least one piece."""
+
+    vectors: Floats  # [pieces, width]
+    starts: NDArray[np.intp]  # [words], each word's first piece
+
+
+@dataclass(frozen=True, slots=True)
+class _Window:
+    ids: list[int]
+    segment: int
+    keep: slice  # the pieces that this window answers for, without its context and special tokens
+
+
+class Encoder:
+    """The first `layer` layers of a BERT-like model, given as a folder or a Hugging Face name."""
+
+    def __init__(self, model: str = DEFAULT_ENCODER, layer: int = DEFAULT_LAYER) -> None:
+        self.model, self.layer = model, layer
+        folder = converted(model, layer)
+        self._on_gpu = ctranslate2.get_cuda_device_count() > 0
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        # Small batches side by side, one to a core, stay in the core's cache and beat one wide batch.
+        self._workers, self._batch_pieces = (1, 16_384) if self._on_gpu else (cores, 512)
+        try:
+            self._window: int = json.loads((folder / "encoder.json").read_bytes())["window"]
+            self._tokenizer = _load_tokenizer(str(folder / "tokenizer.json"))
+            self._runtime = self._load_runtime(str(folder))
+        except Exception as error:  # `tokenizers` raises plain exceptions
+            raise TermsteadyError(
+                f"The converted encoder in {folder} cannot be loaded ({error}). Delete that folder and run again."
+            ) from error
+        self._first, self._last = self._tokenizer.encode("").ids
+        self._blank = self._tokenizer.token_to_id("▁")
+        self._filler = self._tokenizer.encode("_", add_special_tokens=False).ids[-1:]
+        self._pieces: dict[str, list[int]] = {}
+
+    def _load_runtime(self, folder: str) -> Any:
+        if self._on_gpu:
+            try:
+                runtime = ctranslate2.Encoder(folder, device="cuda", compute_type="int8_float32")
+                runtime.forward_batch([[0]])
+            except (RuntimeError, ValueError):  # a driver without the CUDA libraries, as on most laptops
+                self._on_gpu = False
+            else:
+                return runtime
+        return ctranslate2.Encoder(folder, compute_type="int8", inter_threads=self._workers, intra_threads=1)
+
+    def encode(self, segments: Iterable[Sequence[str]], joined: bool = False) -> Iterator[States]:
+        """States for each list of words, in order. The next chunk is encoded while the caller uses this one.
+
+        With `joined` the model reads the words with no spaces between them, so a piece may serve several.
+        """
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            ready: Iterator[States] = iter(())
+            for chunk in _chunks(segments):
+                started = self._start(chunk, joined, pool)
+                yield from ready
+                ready = started
+            yield from ready
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _start(self, chunk: list[Sequence[str]], joined: bool, pool: ThreadPoolExecutor) -> Iterator[States]:
+        self._learn_pieces({word for words in chunk for word in words}.difference(self._pieces))
+        windows: list[_Window] = []
+        layouts = []
+        for segment, words in enumerate(chunk):
+            ids, rows, starts = self._joined_layout(words) if joined else self._layout(words)
+            layouts.append((rows, starts))
+            windows += self._windows(ids, segment)
+
+        order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
+        places: dict[int, tuple[Future[Floats], int]] = {}
+        while (done := len(places)) < len(order):
+            batch = order[done : done + max(1, self._batch_pieces // len(windows[order[done]].ids))]
+            future = pool.submit(self._forward, [windows[index].ids for index in batch])
+            places.update((index, (future, row)) for row, index in enumerate(batch))
+
+        def finish() -> Iterator[States]:
+            parts: list[list[Floats]] = [[] for _ in chunk]
+            for index, window in enumerate(windows):
+                future, row = places.pop(index)
+                parts[window.segment].append(future.result()[row, window.keep])
+            for vectors, (rows, starts) in zip(parts, layouts, strict=True):
+                yield States(np.concatenate(vectors)[rows], starts)
+
+        return finish()
+
+    def _layout(self, words: Sequence[str]) -> _Layout:
+        pieces = [self._pieces[word] for word in words]
+        return list(chain.from_iterable(pieces)), slice(None), np.cumsum([0, *map(len, pieces)])[:-1]
+
+    def _joined_layout(self, words: Sequence[str]) -> _Layout:
+        ids: list[int] = []
+        first, last = [], []  # each word's pieces
+        for _, group in groupby(words, lambda word: word.isalpha() and not word.isascii()):
+            run = list(group)
+            pieces = self._tokenizer.encode("".join(run), add_special_tokens=False).ids
+            pieces = [piece for piece in pieces if piece != self._blank]
+            texts = [self._tokenizer.id_to_token(piece).lstrip("▁") for piece in pieces]
+            if "".join(texts) == "".join(run) and not run[0].isascii():
+                ends = list(accumulate(map(len, texts)))
+                for start, end in pairwise(accumulate(map(len, run), initial=0)):
+                    first.append(len(ids) + bisect_right(ends, start))
+                    last.append(len(ids) + bisect_left(ends, end))
+                ids += pieces
+                continue
+            for word in run:  # the pieces do not spell the text, so they cannot be traced back to it
+                first.append(len(ids))
+                ids += self._pieces[word]
+                last.append(len(ids) - 1)
+        rows = [range(a, b + 1) for a, b in zip(first, last, strict=True)]
+        return ids, list(chain.from_iterable(rows)), np.cumsum([0, *map(len, rows)])[:-1]
+
+    def _learn_pieces(self, words: set[str]) -> None:
+        encodings = self._tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
+        for word, encoding in zip(words, encodings, strict=True):
+            # A bare word-start mark means nothing, and would add a third to the length of Chinese.
+            self._pieces[word] = [piece for piece in encoding.ids if piece != self._blank] or self._filler
+
+    def _windows(self, ids: list[int], segment: int) -> Iterator[_Window]:
+        room = self._window - 2
+        overlap = min(_OVERLAP, room // 4)
+        step = room if len(ids) <= room else room - 2 * overlap
+        for start in range(0, max(len(ids), 1), step):
+            left, end = max(0, start - overlap), min(start + step, len(ids))
+            keep = slice(1 + start - left, 1 + end - left)
+            yield _Window([self._first, *ids[left : end + overlap], self._last], segment, keep)
+
+    def _forward(self, batch: list[list[int]]) -> Floats:
+        states = self._runtime.forward_batch(batch).last_hidden_state  # [windows, pieces, width]
+        return np.array(states.to_device(ctranslate2.Device.cpu) if self._on_gpu else states)
+
+
+def _load_tokenizer(path: str) -> Any:
+    tokenizer: Any = Tokenizer.from_file(path)
+    # `tokenizers` 1.0 encodes only once compiled, and `transformers` holds its users to 0.x.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+
+def _chunks(segments: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    chunk, size = [], 0
+    for words in segments:
+        chunk.append(words)
+        size += len(words) + 2
+        if size >= _CHUNK_WORDS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,1 @@
+"""From word links to edits: terms, chains, the lattice, choosing and editing."""

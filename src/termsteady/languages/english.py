@@ -1,0 +1,62 @@
+"""English."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import ClassVar
+
+from termsteady.languages.base import Slot
+from termsteady.languages.european import European
+
+# The published lists hold hundreds of content words, such as "computer" and "world".
+_CLOSED_CLASSES = """
+    a an the this that these those some any each every either neither no all both such another other
+    i me my mine myself you your yours yourself yourselves he him his himself she her hers herself
+    it its itself we us our ours ourselves they them their theirs themselves one
+    who whom whose which what when where why how there here
+    am is are was were be been being have has had having do does did
+    will would shall should can could may might must not 's 't 'd 'm 'll 're 've
+    don doesn didn isn aren wasn weren hasn haven hadn wouldn shouldn couldn
+    of to in on at by for with from as into onto upon about over under up down out off through between
+    among against during before after above below within without toward towards than per via
+    and or but nor so yet if because while although though since unless until whether
+    then also too very just only more most much many even still
+"""
+_SUFFIX = re.compile(r"(?:ing|ed|ly|(?<![sui])s)$")
+_VOWEL_SOUND = re.compile(
+    r"(?!eu|ewe|one\b|once|u[bcfklrstv][aeiou]|uni|ukr)[aeiou]|hour|honou?r|honest|heir"
+)
+
+
+class English(European):
+    liaisons: ClassVar = {"a ": "an "}
+    _function_words = frozenset(_CLOSED_CLASSES.split())
+
+    def name_stem(self, word: str) -> str:
+        word = self.normalized(word)
+        return word.removesuffix("s") if len(word) > 3 else word
+
+    def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
+        suffix = _suffix(slot.text)
+        if not is_name:
+            return next((form for form in new if _suffix(form) == suffix), None)
+        if matching := [form for form in new if (_suffix(form) == "s") == (suffix == "s")]:
+            return matching[0]
+        # A final s may be the name's own (Lukas) or a plural (the Brandts).
+        if suffix == "s" and (slot.text[:-1] in old or re.search(r"\b(?:[Tt]he|two|[Bb]oth) $", slot.before)):
+            return new[0] + ("es" if new[0].endswith(("s", "x", "z", "sh", "ch")) else "s")
+        return None if f"{slot.text}s" in old else new[0]
+
+    def join(self, slot: Slot, replacement: str) -> Slot | None:
+        if slot.text.endswith("s") and not replacement.endswith("s") and re.match(r"['’](?!\w)", slot.after):
+            if re.search(r"(?<!\w)['‘]\w", slot.before):  # a possessive, or the end of that quotation?
+                return None
+            slot = slot._replace(after=f"{slot.after[0]}s{slot.after[1:]}")
+        return super().join(slot, replacement)
+
+    def starts_with_vowel(self, text: str) -> bool:
+        return bool(_VOWEL_SOUND.match(self.sound(text[:1]) + text[1:].lower()))
+
+
+def _suffix(text: str) -> str:
+    match = _SUFFIX.search(text.lower())
+    return match[0] if match else ""

@@ -1,0 +1,43 @@
+"""German."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar
+
+from termsteady.languages.base import Slot
+from termsteady.languages.european import European
+
+
+class German(European):
+    capitalises_nouns: ClassVar = True
+    declines_names: ClassVar = True
+
+    def name_stem(self, word: str) -> str:
+        word = self.normalized(word)
+        return word.removesuffix("s") if len(word) > 3 else word
+
+    def are_related(self, one: str, other: str) -> bool:
+        one, other = sorted((self.normalized(one), self.normalized(other)), key=len)
+        declined = other.startswith(one) and other[len(one) :] in ("e", "n", "en", "er", "ern", "es", "in")
+        # "Vereinigte Staaten" and "Vereinigten Staaten"
+        agreeing = " " in one and [*map(self.stem, one.split())] == [*map(self.stem, other.split())]
+        return declined or agreeing or super().are_related(one, other)
+
+    def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
+        if not is_name:
+            return None
+        base = min(new, key=len)
+        if not slot.text.endswith("s"):
+            # Seen only with a final s, the new name may be a genitive: Miras, never Mira.
+            return None if base.endswith("s") and base[-2:-1] == slot.text[-1:] else base
+        if base.endswith("s"):
+            return base
+        if slot.text[:-1] in old or slot.text[-2:-1] == base[-1:]:
+            return base + ("’" if base.endswith(("x", "z", "ß")) else "s")
+        return None  # Lukas or Luka's?
+
+    def join(self, slot: Slot, replacement: str) -> Slot | None:
+        if slot.after.startswith(("'", "’")) and slot.text.endswith(tuple("sxzß")) != replacement.endswith(
+            tuple("sxzß")
+        ):
+            return None  # the genitive of a name that ends in a hiss, or a closing quotation mark
+        return super().join(slot, replacement)
