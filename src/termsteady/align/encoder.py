@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from termsteady.align.store import DEFAULT_ENCODER, DEFAULT_LAYER, converted
+from termsteady.align.store import converted
 from termsteady.errors import TermsteadyError
+from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
 
 Floats = NDArray[np.float32]
 # The model's input, the rows of its output that make up the words, and each word's first such row.

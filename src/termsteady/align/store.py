@@ -10,8 +10,6 @@ import platformdirs
 
 from termsteady.errors import TermsteadyError
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-DEFAULT_LAYER = 6
 _LAYOUT = 1  # part of each folder's name: raise it when `convert` writes something else
 
 

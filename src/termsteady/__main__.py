@@ -1,0 +1,3 @@
+from termsteady.cli import main
+
+raise SystemExit(main())

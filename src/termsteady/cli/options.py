@@ -1,0 +1,51 @@
+"""Flags that several commands share."""
+
+import argparse
+from pathlib import Path
+from typing import TypeAlias
+
+from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source_language", metavar="LANG", help="ISO 639-1 code (default: detected)"
+    )
+    parser.add_argument(
+        "--to", dest="target_language", metavar="LANG", help="ISO 639-1 code (default: detected)"
+    )
+    parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: detected)")
+
+
+def add_docs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--docs",
+        type=Path,
+        metavar="FILE",
+        help="one document id per source line (default: all is one document)",
+    )
+
+
+def add_encoder(
+    parser: argparse.ArgumentParser, model: str = DEFAULT_ENCODER, layer: int = DEFAULT_LAYER
+) -> None:
+    parser.add_argument(
+        "--encoder",
+        default=model,
+        metavar="MODEL",
+        help="a BERT-like model's name or folder (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--layer", type=int, default=layer, metavar="N", help="its layer (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--no-cache",
+        action="store_true",
+        help="neither use nor keep results of earlier runs; the converted model stays cached",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")

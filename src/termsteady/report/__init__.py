@@ -1,0 +1,1 @@
+"""Results for people: in the terminal, as JSON and as pages."""
