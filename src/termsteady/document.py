@@ -1,7 +1,8 @@
 """Segments and edits: what the file formats and the rest of the pipeline agree on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 OPAQUE = "\ufffc"
 """Stands in a segment's text for something that is not prose: code, an image, a placeholder."""
@@ -37,3 +38,13 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
         parts += [text[position : edit.start], edit.replacement]
         position = edit.end
     return "".join([*parts, text[position:]])
+
+
+def document_ranges(ids: Sequence[str]) -> list[tuple[str, range]]:
+    """Each document's id and its segments. A document is a run of equal ids."""
+    ranges, start = [], 0
+    for name, run in groupby(ids):
+        end = start + sum(1 for _ in run)
+        ranges.append((name, range(start, end)))
+        start = end
+    return ranges
