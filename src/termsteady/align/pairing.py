@@ -1,0 +1,33 @@
+"""Pairs the segments of a source with those of its translation."""
+
+from collections.abc import Sequence
+
+from termsteady.align.beads import Bead
+from termsteady.align.cues import Timeline, pair_cues
+from termsteady.align.encoder import Encoder
+from termsteady.align.prose import Side, pair_prose
+from termsteady.document import Segment
+from termsteady.languages import Language
+
+__all__ = ["Bead", "pair"]
+
+
+def pair(
+    source: Sequence[Segment],
+    target: Sequence[Segment],
+    source_language: Language,
+    target_language: Language,
+    encoder: Encoder,
+    parts: tuple[Sequence[range], Sequence[range]] | None = None,
+) -> list[Bead]:
+    """Beads in order, which hold each segment that is not blank exactly once."""
+    x = Side([segment.text.strip() for segment in source], source_language)
+    y = Side([segment.text.strip() for segment in target], target_language)
+    if all(segment.time or not segment.text.strip() for segment in (*source, *target)):
+        source_parts, target_parts = parts or ([range(len(source))], [range(len(target))])
+        source_files = [Timeline.of(source, x.filled(part)) for part in source_parts]
+        target_files = [Timeline.of(target, y.filled(part)) for part in target_parts]
+        beads = pair_cues(x, y, source_files, target_files, encoder)
+    else:
+        beads = pair_prose(x, y, encoder)
+    return beads
