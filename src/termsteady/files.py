@@ -34,21 +34,20 @@ class Decoded:
     codec: str
 
 
-def decode(data: bytes, name: str, encoding: str | None = None, *, declared: str | None = None) -> Decoded:
+def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     """Reads Unicode, or else `encoding`, so that one `--encoding` serves a GBK source and a UTF-8 draft.
 
-    `declared` is the encoding that the file names in its own header. No other legacy encoding is
-    tried: a wrong guess would pass unnoticed.
+    No other encoding is tried: a wrong guess would pass unnoticed.
     """
     from charset_normalizer import from_bytes
 
-    named = encoding or declared
-    candidates = [_codec(named, name)] if named else []
-    if not named or (encoding and not data.isascii()):
+    candidates = [_codec(encoding, name)] if encoding else []
+    if not (encoding and data.isascii()):  # ASCII suits them all, and fixes are written in the winner.
         candidates += _UNICODE
-    match = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
     if match is None:
-        raise _not_text(data, name, named or "UTF-8")
+        raise _not_text(data, name, encoding or "UTF-8")
     if "\0" in (text := str(match)):
         raise _not_text(data, name, match.encoding)
     return Decoded(name, data, text.removeprefix("\ufeff"), match.encoding)

@@ -1,6 +1,6 @@
 """A file or a folder of files as segments, and the way back."""
 
-import re
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,8 +18,10 @@ from termsteady.files import (
     write_atomically,
     write_folder_atomically,
 )
-from termsteady.formats.part import Input, Languages, Part
-from termsteady.formats.patches import Patch, patched, patches_for
+from termsteady.formats.folder import listed
+from termsteady.formats.part import Input, Languages, Part, language_of
+from termsteady.formats.patches import patches_for
+from termsteady.formats.runs import Patch
 
 # Module names, so that a run imports only the formats that it meets.
 _READERS = {
@@ -87,8 +89,8 @@ class File:
         contents = {}
         for given, part in self._parts:
             origins = {passage.origin for passage in part.passages if passage.origin in patches}
-            changed = {origin: patched(origin, patches[origin]) for origin in origins}
-            contents[given.path.relative_to(self.path)] = part.pack(changed) if changed else given.data
+            changes = {origin: patches[origin] for origin in origins}
+            contents[given.path.relative_to(self.path)] = part.pack(changes) if changes else given.data
         if Path() in contents:
             write_atomically(output, contents[Path()])
         else:
@@ -100,7 +102,8 @@ def read(path: Path, encoding: str | None = None, *, languages: Languages = (Non
 
     `encoding` is for files that are not Unicode. `languages` picks two of a TMX file's languages.
     """
-    paths, skipped = _listed(path) if path.is_dir() else ([path], [])
+    # Path.is_dir raises on a path that may not be read, which read_bytes explains better.
+    paths, skipped = listed(path, _READERS) if os.path.isdir(path) else ([path], [])  # noqa: PTH112
     parts = []
     for member in paths:
         given = Input(member, read_bytes(member), encoding, languages)
@@ -113,8 +116,8 @@ def read(path: Path, encoding: str | None = None, *, languages: Languages = (Non
                 "Put them in separate folders."
             )
     file = File(path, parts, skipped)
-    # A job that nobody has translated yet is not empty: its omissions can be reported.
-    if file.sources is None and not any(segment.text.strip() for segment in file.segments):
+    # A job that nobody has translated yet is not empty, nor are cues that show only pictures.
+    if not any(segment.text.strip() or segment.time for segment in [*file.segments, *(file.sources or [])]):
         raise empty_error(path)
     return file
 
@@ -122,25 +125,4 @@ def read(path: Path, encoding: str | None = None, *, languages: Languages = (Non
 def _kind(part: Part) -> str:
     if part.sources is None:
         return "one language"
-    return " to ".join(re.split("[-_]", tag or "unknown")[0].lower() for tag in part.languages)
-
-
-def _listed(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The folder's documents in natural order, and its other files."""
-    names = sorted((path.relative_to(folder) for path in folder.rglob("*") if path.is_file()), key=_natural)
-    # Hidden files, Word's lock files and what macOS adds to an archive.
-    paths = [
-        folder / name
-        for name in names
-        if not any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
-    ]
-    if not paths:
-        raise TermsteadyError(f"The folder {folder} holds no files. Check the name.")
-    known = [path for path in paths if path.suffix.lower() in _READERS]
-    return (known, [path for path in paths if path.suffix.lower() not in _READERS]) if known else (paths, [])
-
-
-def _natural(name: Path) -> tuple[list[list[str | int]], Path]:
-    """Puts ch2 before ch10, and ch1 before ch1-2."""
-    parts = [re.split(r"(\d+)", part.casefold()) for part in name.with_suffix("").parts]
-    return [[int(piece) if piece.isdecimal() else piece for piece in part] for part in parts], name
+    return " to ".join(language_of(tag or "unknown") for tag in part.languages)

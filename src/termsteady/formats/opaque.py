@@ -26,12 +26,13 @@ _OPAQUE = re.compile(
       )
     | %[A-Z_]{{2,}}+%
     | &(?:[A-Za-z][A-Za-z0-9]{{1,31}} | \#[0-9]{{1,7}} | \#[xX][0-9A-Fa-f]{{1,6}});
+    | <(?:\?[a-z]|!--|![A-Z]) [^<>]*+ >
     | </?[A-Za-z][A-Za-z0-9:_-]*+ (?:(?:\s++[A-Za-z:_-]++)?\s*+=[^<>]*+ | \s*+/?) >  # not <Level up!>
     """,
     re.VERBOSE,
 )
 # Most lines hold none of these, and this search is many times quicker.
-_HINT = re.compile(r"[@`{%&<]|:/|[a-z]:[A-Za-z]|\.[A-Za-z0-9]")
+_HINT = re.compile(r"[@`{%&<]|:/|\.[A-Za-z0-9]")
 
 
 def opaque_spans(text: str) -> Iterator[tuple[int, int]]:

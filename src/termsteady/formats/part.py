@@ -6,10 +6,22 @@ from pathlib import Path
 
 from termsteady.document import Segment
 from termsteady.files import Decoded, decode
-from termsteady.formats.runs import Passage
+from termsteady.formats.patches import patched
+from termsteady.formats.runs import Passage, Patch
 
+Changes = Mapping[Decoded, list[Patch]]
 Languages = tuple[str | None, str | None]
 """The source's and the target's language tags."""
+
+
+def language_of(tag: str) -> str:
+    """The tag without script or region: pt for pt-BR and PT_br."""
+    return tag.replace("_", "-").partition("-")[0].lower()
+
+
+def is_in_language(tag: str, wanted: str) -> bool:
+    """Whether `tag` is `wanted` or a variety of it, as "pt-BR" is of "pt"."""
+    return f"{tag}-".replace("_", "-").lower().startswith(f"{wanted}-".replace("_", "-").lower())
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +32,13 @@ class Input:
     languages: Languages
 
     def decoded(self, declared: str | None = None) -> Decoded:
-        return decode(self.data, str(self.path), self.encoding, declared=declared)
+        """`declared` is the encoding that the file names in its own header."""
+        return decode(self.data, str(self.path), self.encoding or declared)
 
 
-def _only(changed: Mapping[Decoded, bytes]) -> bytes:
-    (data,) = changed.values()
-    return data
+def _patched_alone(changes: Changes) -> bytes:
+    ((origin, patches),) = changes.items()
+    return patched(origin, patches)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,5 +48,5 @@ class Part:
     passages: list[Passage]
     sources: list[Segment] | None = None
     languages: Languages = (None, None)
-    pack: Callable[[Mapping[Decoded, bytes]], bytes] = _only
-    """Makes the file from the patched bytes of its passages' origins. An archive has several."""
+    pack: Callable[[Changes], bytes] = _patched_alone
+    """Makes the file's new bytes. In an archive, the passages have several origins."""

@@ -3,23 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterable
-from os.path import commonprefix
-from typing import NamedTuple
 
 from termsteady.document import OPAQUE, Edit
 from termsteady.errors import TermsteadyError
 from termsteady.files import LINE_END, Decoded
-from termsteady.formats.runs import Kind, Passage, Run
+from termsteady.formats.runs import Kind, Passage, Patch, Run
 
 _UNWRITABLE = re.compile(f"[\x00-\x08\x0a-\x1f\ud800-\udfff\ufffe\uffff{OPAQUE}]")
-
-
-class Patch(NamedTuple):
-    """Replaces `start:end` of a decoded file."""
-
-    start: int
-    end: int
-    text: str
 
 
 def patches_for(passage: Passage, edit: Edit) -> list[Patch] | None:
@@ -29,29 +19,36 @@ def patches_for(passage: Passage, edit: Edit) -> list[Patch] | None:
         return None
     if OPAQUE in text[start:end] or any(run.kind is Kind.FIXED for run, _, _ in passage.between(start, end)):
         return None
-    if sum(run.text == " " for _, run in _breaks(passage, start, end)) > new.count(" "):
-        # Two words on two lines become one. The break moves to a space beside them.
+    breaks = _breaks(passage, start, end)
+    spaces = sum(len(run.text) for _, run in breaks)
+    if spaces > new.count(" "):
+        # Two words on two lines become one. The break moves to a space beside them, the one after
+        # them only where no other edit could want it for the same purpose.
         if text[start - 1 : start] == " " and not _breaks(passage, start - 1, start):
             start, new = start - 1, " " + new
-        elif text[end : end + 1] == " " and len(_breaks(passage, 0, len(text))) == 1:
+        elif text[end : end + 1] == " " and _breaks(passage, 0, len(text)) == breaks:
             end, new = end + 1, new + " "
+        if spaces > new.count(" "):
+            return None
+
+    shares = []
+    for offset, run in breaks:
+        if run.text:
+            words = new.split(" ")
+            count = min(text.count(" ", start, offset) + 1, len(words) - spaces)
+            share, new = " ".join(words[:count]), " ".join(words[count:])
+            spaces -= 1
+        else:
+            length = min(offset - start, max(len(new) - 1, 1), new.index(" ") if spaces else len(new))
+            share, new = new[:length], new[length:]
+        shares.append((start, offset, share))
+        start = offset + len(run.text)
 
     patches: list[Patch] = []
-    for offset, run in [*_breaks(passage, start, end), (end, None)]:
-        if run is None:
-            share = new
-        elif run.text:
-            if " " not in new:
-                return None
-            share, new = new.split(" ", 1)
-        else:
-            length = min(offset - start, max(len(new) - 1, 1))
-            share, new = new[:length], new[length:]
-        row_patches = _patches_in_row(passage, start, offset, share)
-        if row_patches is None:
+    for row in [*shares, (start, end, new)]:
+        if (found := _patches_in_row(passage, *row)) is None:
             return None
-        patches += row_patches
-        start = offset + len(run.text) if run else end
+        patches += found
     return patches
 
 
@@ -70,9 +67,9 @@ def _patches_in_row(passage: Passage, start: int, end: int, new: str) -> list[Pa
     if not new.strip() and _empties_row(passage, start, end):
         return None
     # Letters that stay keep their run, and so their formatting: a drop cap, half a word in bold.
-    kept = len(commonprefix([text[start:end], new]))
+    kept = _shared_start(text[start:end], new)
     left, new = start + kept, new[kept:]
-    kept = len(commonprefix([text[left:end][::-1], new[::-1]]))
+    kept = _shared_start(text[left:end][::-1], new[::-1])
     right, new = end - kept, new[: len(new) - kept]
     overlaps = list(passage.between(left, right))
     if not overlaps and new:
@@ -96,10 +93,15 @@ def _patches_in_row(passage: Passage, start: int, end: int, new: str) -> list[Pa
             span = (run.end, run.end) if first else (run.start, run.start)
         else:
             span, share = (run.start, run.end), run.text[:first] + share + run.text[last:]
-        if (spelled := run.escape(share)) is None:
+        if (spelled := run.escape(Patch(*span, share))) is None:
             return None
         patches.append(Patch(*span, spelled))
     return patches
+
+
+def _shared_start(old: str, new: str) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))
 
 
 def _empties_row(passage: Passage, start: int, end: int) -> bool:

@@ -12,8 +12,25 @@ from termsteady.document import OPAQUE, Segment
 from termsteady.files import Decoded
 from termsteady.formats.opaque import opaque_spans
 
-Escape = Callable[[str], str | None]
-"""Spells text as the file must hold it, or gives None where the format has no way to."""
+
+class Patch(NamedTuple):
+    """Replaces `start:end` of a decoded file."""
+
+    start: int
+    end: int
+    text: str
+
+
+Escape = Callable[[Patch], str | None]
+"""Spells a patch's text as the file must hold it, or gives None where the format has no way to."""
+
+
+def as_is(patch: Patch) -> str:
+    return patch.text
+
+
+def escape_markup(patch: Patch) -> str:
+    return patch.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 class Kind(Enum):
@@ -34,7 +51,7 @@ class Run(NamedTuple):
     start: int
     end: int
     kind: Kind = Kind.LITERAL
-    escape: Escape = str
+    escape: Escape = as_is
 
     def cut(self, start: int, end: int) -> "Run":
         if self.kind is Kind.LITERAL:
@@ -53,6 +70,14 @@ OPAQUE_RUN = fixed(OPAQUE)
 BREAK_RUN = Run(" ", 0, 0, Kind.BREAK)
 
 
+def text_of(runs: Iterable[Run]) -> str:
+    return "".join(run.text for run in runs)
+
+
+def has_prose(runs: Iterable[Run]) -> bool:
+    return any(run.text.replace(OPAQUE, "").strip() for run in runs)
+
+
 def frozen(runs: Iterable[Run]) -> list[Run]:
     return [run if run.kind is Kind.BREAK else fixed(run.text) for run in runs]
 
@@ -62,17 +87,19 @@ def scan(
     start: int,
     end: int,
     syntax: re.Pattern[str],
-    meaning: Callable[[re.Match[str]], str | Run],
+    meaning: Callable[[re.Match[str]], str | Run | list[Run]],
     escape: Escape,
 ) -> Iterator[Run]:
     """The runs of `text[start:end]`, which is literal except where `syntax` matches.
 
-    `meaning` gives the text that a match stands for ("" for markup), or a run to put in its place.
+    `meaning` gives the text that a match stands for ("" for markup), or runs to put in its place.
     """
     for match in syntax.finditer(text, start, end):
         yield Run(text[start : match.start()], start, match.start(), escape=escape)
         seen = meaning(match)
-        yield seen if isinstance(seen, Run) else Run(seen, *match.span(), Kind.ESCAPED, escape)
+        if isinstance(seen, str):
+            seen = Run(seen, *match.span(), Kind.ESCAPED, escape)
+        yield from [seen] if isinstance(seen, Run) else seen
         start = match.end()
     yield Run(text[start:end], start, end, escape=escape)
 
@@ -107,7 +134,7 @@ def passage(
     """Joins runs into one line of text. `verbatim` keeps the white space at its ends."""
 
     def joined(runs: list[Run]) -> Passage:
-        segment = Segment("".join(run.text for run in runs), place, locked, time)
+        segment = Segment(text_of(runs), place, locked, time)
         return Passage(segment, origin, runs, list(accumulate((len(run.text) for run in runs), initial=0)))
 
     whole = joined([run for run in runs if run.text] if verbatim else _unwrapped(runs))
@@ -124,7 +151,8 @@ def passage(
 
 
 _SPACE = " \t"
-_ROW = re.compile(r"[^\r\n]+|[\r\n]+")
+# A soft hyphen matches neither, so it is passed over like markup.
+_ROW = re.compile(r"[^\r\n\xad]+|[\r\n]+")
 # Han, kana and their punctuation, as in CSS Text's rule for segment breaks. Korean has spaces.
 _UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 _WIDE_PUNCTUATION = "“”‘’…—·"
