@@ -34,13 +34,17 @@ class Decoded:
     codec: str
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+def decode(data: bytes, name: str, encoding: str | None = None, declared: str | None = None) -> Decoded:
     """Reads Unicode, or else `encoding`, so that one `--encoding` serves a GBK source and a UTF-8 draft.
 
-    No other encoding is tried: a wrong guess would pass unnoticed.
+    `declared` is what the file's own header names. No other encoding is tried: a wrong guess would
+    pass unnoticed.
     """
     from charset_normalizer import from_bytes
 
+    if declared and (not encoding or (data.isascii() and b"\0" not in data)):
+        # A header that could be read as ASCII is not in UTF-16, whatever it says.
+        encoding = "UTF-8" if declared.lower().startswith("utf") else declared
     candidates = [_codec(encoding, name)] if encoding else []
     if not (encoding and data.isascii()):  # ASCII suits them all, and fixes are written in the winner.
         candidates += _UNICODE

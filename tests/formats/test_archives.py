@@ -121,3 +121,8 @@ def test_ruby_in_docx_is_read_but_not_edited(bench):
     document = bench.docx(paragraph(ruby, run("と千春")))
     assert bench.texts("a.docx", document) == ["千春と千春"]
     assert bench.editable("a.docx", document, "千春", "千夏") == [False, True]
+
+
+def test_an_encoding_meant_for_another_file_does_not_corrupt_an_ascii_member(bench):
+    fixed = bench.fixed("a.docx", bench.docx(paragraph(run("Zoe"))), "Zoe", "Zoé", encoding="gb18030")
+    assert "Zoé".encode() in bench.unzipped(fixed)["word/document.xml"]

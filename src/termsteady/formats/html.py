@@ -46,8 +46,8 @@ def read(given: Input) -> Part:
         root = parse_xml(origin)
     else:
         match = _DECLARED.search(given.data, 0, 4096)
-        label = match[1].decode().lower() if match else "utf-8"
-        origin = given.decoded(None if "utf" in label else _SUPERSETS.get(label, label))
+        label = match[1].decode().lower() if match else ""
+        origin = given.decoded(_SUPERSETS.get(label, label))
         root = parse_html(origin.text, origin.name)
     return Part(html_passages(origin, root))
 

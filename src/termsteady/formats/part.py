@@ -32,8 +32,7 @@ class Input:
     languages: Languages
 
     def decoded(self, declared: str | None = None) -> Decoded:
-        """`declared` is the encoding that the file names in its own header."""
-        return decode(self.data, str(self.path), self.encoding or declared)
+        return decode(self.data, str(self.path), self.encoding, declared)
 
 
 def _patched_alone(changes: Changes) -> bytes:

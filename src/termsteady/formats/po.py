@@ -9,7 +9,7 @@ from termsteady.files import Decoded, line_spans
 from termsteady.formats.part import Input, Part
 from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Patch, Run, passage, scan, text_of
 
-_DECLARED = re.compile(rb'^"Content-Type:[^"]*charset=(?!CHARSET|(?i:utf))([\w.-]+)', re.MULTILINE)
+_DECLARED = re.compile(rb'^"Content-Type:[^"]*charset=(?!CHARSET)([\w.-]+)', re.MULTILINE)
 _LINE = re.compile(r'\s*(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
 _ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9A-Fa-f]+|.)")
 _MEANINGS: dict[str, str | Run] = {'\\"': '"', "\\\\": "\\", "\\t": "\t", "\\n": BREAK_RUN, "\\r": BREAK_RUN}

@@ -13,8 +13,7 @@ from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Kind, Patch, Run, esc
 MAX_DEPTH = 200
 """Real documents nest a few dozen deep at most. The limit also lets the readers recurse."""
 
-# Unicode needs no declaring, and a declaration that reads as ASCII is not UTF-16, whatever it says.
-_DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
+_DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 @dataclass(slots=True)
@@ -78,7 +77,7 @@ def _escape_cdata(patch: Patch) -> str | None:
 
 def decode_xml(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     match = _DECLARED.match(data)
-    return decode(data, name, encoding or (match[1].decode() if match else None))
+    return decode(data, name, encoding, match[1].decode() if match else "UTF-8")
 
 
 def parse_xml(origin: Decoded) -> Element:
