@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from termsteady.errors import TermsteadyError
 from termsteady.files import LINE_END, decode
@@ -57,7 +57,7 @@ class Delimited:
             patches.append(Patch(end, end, self._delimiter + line(labels, len(table.header_row.cells))))
         added = [line(row) + line_end for row in rows]
         if missing and not table.header_row:
-            start = self._spans[table.rows[0].place][0] if table.rows else len(text)
+            start = next((self._spans[row.place][0] for row in self._below_titles()), len(text))
             patches.append(Patch(start, start, line(labels) + line_end))
         unended = bool(text) and text[-1] not in "\r\n"
         patches.append(Patch(len(text), len(text), line_end * unended + "".join(added)))
@@ -107,12 +107,13 @@ class Delimited:
             return bool(list(self._records(delimiter)))
         return False
 
+    def _below_titles(self) -> Iterable[Row]:
+        rows = self._table.rows
+        return rows if self._table.header_row else dropwhile(lambda row: len(row.cells) < 2, rows)
+
     def _require_one_delimiter(self) -> None:
         """A row pasted in with another separator would otherwise pass for a term without a rendering."""
-        rows = self._table.rows
-        if not self._table.header_row:  # Titles come first, and may hold anything.
-            rows = rows[next((i for i, row in enumerate(rows) if len(row.cells) > 1), 0) :]
-        for row in rows:
+        for row in self._below_titles():
             if len(row.cells) == 1 and any(mark in row.cells[0].strip() for mark in _DELIMITERS + "，；"):
                 raise TermsteadyError(
                     f"{self._origin.name}, {row.place}: {row.cells[0]!r} is a single cell, because this file "

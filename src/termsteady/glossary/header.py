@@ -40,9 +40,6 @@ class Header(NamedTuple):
     """The place of each of `cells.COLUMNS` that the table has."""
 
 
-NO_HEADER = Header((), {"term": 0, "rendering": 1})
-
-
 def header_of(cells: Sequence[str], languages: tuple[str, str], where: str) -> Header | None:
     """None unless the row names both a column of terms and one of renderings."""
     ranked = sorted((*hit, index) for index, cell in enumerate(cells) if (hit := _job(cell, languages)))
@@ -96,6 +93,12 @@ def _language(label: str, languages: tuple[str, str]) -> str | None:
         label = language_of(tag)
     # Chinese says 英文 as readily as 英语, and adds 名 for a column of names.
     return names.get(label) or names.get(re.sub("^[简簡繁][体體]|名$", "", label).replace("英文", "英语"))
+
+
+def writes_latin(language: str) -> bool:
+    from babel.core import get_global
+
+    return "Latn" in get_global("likely_subtags").get(language_of(language), "Latn")
 
 
 @functools.cache

@@ -1,14 +1,17 @@
 """Rows of cells as entries, whether they come from CSV, TSV or XLSX."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import regex
+
 from termsteady.errors import TermsteadyError
-from termsteady.glossary.cells import text_of, variants_of
+from termsteady.glossary.cells import COLUMNS, text_of, variants_of
 from termsteady.glossary.entry import Entry, Listed, tidy
-from termsteady.glossary.header import NO_HEADER, Header, header_of, is_half_header
+from termsteady.glossary.header import Header, header_of, is_half_header, writes_latin
 
 TOP = 20
 """A header is looked for in this many filled rows, since titles and remarks may come before it."""
@@ -34,7 +37,10 @@ _YES = {
 _NO = {"", "no", "n", "false", "0", "-", "否", "いいえ", "nein", "falsch", "non", "faux", "нет"}
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|N/A|REF!|VALUE!|DIV/0!|NUM!|ERROR!|WERT!|NOM\?)")
 _COMMENT = re.compile(r"\s*#(\s|$)")
+_NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _HEADER_ADVICE = 'Put "term" and "rendering" above the two columns.'
+
+_log = logging.getLogger(__name__)
 
 
 class Converted(str):
@@ -54,27 +60,48 @@ class Table:
     header_row: Row | None
     rows: list[Row]
     """The filled rows below the header."""
+    titles: Sequence[Row] = ()
+    """The filled rows above it."""
 
     @classmethod
     def of(cls, rows: Sequence[Row], languages: tuple[str, str], name: str) -> "Table":
         rows = [row for row in rows if any(map(str.strip, row.cells)) and not _COMMENT.match(row.cells[0])]
         for index, row in enumerate(rows[:TOP]):
             if header := header_of(row.cells, languages, f"{name}, {row.place}"):
-                return cls(name, header, row, rows[index + 1 :])
+                return cls(name, header, row, rows[index + 1 :], rows[:index])
         # A table need not start in column A.
         left = min((_filled(row)[0] for row in rows if len(_filled(row)) > 1), default=0)
-        columns = {column: left + index for column, index in NO_HEADER.columns.items()}
-        return cls(name, Header((), columns), None, rows)
+        return cls(name, Header((), {"term": left, "rendering": left + 1}), None, rows)
 
     def listed(self, languages: tuple[str, str]) -> list[Listed]:
         if not self.header_row and self.rows:
             self._require_plain_columns(languages)
-        return [
+        listed = [
             Listed(entry, row.place)
             for row in self.rows
             # Glossaries that were joined end to end repeat their header.
             if row.cells != self.header.labels and (entry := self._entry(row))
         ]
+        self._require_direction(listed, languages)
+        self._warn_of_skipped_rows()
+        return listed
+
+    def _warn_of_skipped_rows(self) -> None:
+        """Sorting a sheet with its header, or inserting a row at the top, leaves entries above the header."""
+        if row := next((row for row in self.titles if len(_filled(row)) > 1), None):
+            _log.warning("%s, %s: what stands above the header is not read.", self.name, row.place)
+
+    def _require_direction(self, listed: list[Listed], languages: tuple[str, str]) -> None:
+        """Swapped columns would match nothing and say nothing. Where the scripts differ, they show."""
+        pairs = [(entry.term, entry.rendering) for entry, _ in listed if entry.rendering]
+        scripts = [tuple(not _NOT_LATIN.search(text) for text in pair) for pair in pairs]
+        source, target = map(writes_latin, languages)
+        if source != target and 2 * scripts.count((target, source)) > len(scripts):
+            raise self._error(
+                self.header_row or self.rows[0],
+                f"the terms look like {languages[1]} and the renderings like {languages[0]}. "
+                f'Swap the columns, or put "{languages[1]}" and "{languages[0]}" above them.',
+            )
 
     def _require_plain_columns(self, languages: tuple[str, str]) -> None:
         """Without a header the first two columns are term and rendering, unless they plainly are not."""
@@ -91,6 +118,9 @@ class Table:
                 f"the header ({', '.join(filter(None, wide[0].cells))}) does not name both a column for "
                 f"{languages[0]} and one for {languages[1]}. {_HEADER_ADVICE}",
             )
+        for row in wide:
+            if tuple(row.cells[:2]) == COLUMNS[:2]:
+                raise self._error(row, "the header stands among the entries. Move it to the top.")
         numbered = [row for row in wide[1:] or wide if len(_filled(row)) > 2]
         if numbered and all(self._cell(row, "term").strip().isdigit() for row in wide[1:] or wide):
             raise self._error(numbered[0], f"the first column holds numbers, not terms. {_HEADER_ADVICE}")
