@@ -81,7 +81,9 @@ function renderingView(finding, rendering, index, expanded) {
   const entry = entryFor(finding);
   const chosen = !entry?.leave && rendering.text === choiceFor(finding);
   const allowed = Boolean(entry?.variants.includes(rendering.text));
-  const shown = expanded.has(index) ? rendering.mentions : rendering.mentions.slice(0, MENTIONS_AT_FIRST);
+  // The proposed rendering's mentions do not change, and must not push those that do out of sight.
+  const few = rendering.text === finding.choice ? 1 : MENTIONS_AT_FIRST;
+  const shown = expanded.has(index) ? rendering.mentions : rendering.mentions.slice(0, few);
   const control = (action, pressed) => ({ "data-action": action, "data-index": index, "aria-pressed": `${pressed}` });
   const more = rendering.mentions.length - shown.length;
   return element(
