@@ -13,7 +13,7 @@ from termsteady.languages import Language
 Indices = NDArray[np.intp]
 
 _TEMPERATURE = 0.08
-_UNEXPLAINED = 0.3  # the share of pieces that have no counterpart even in a true translation
+_UNEXPLAINED = 0.35  # the share of pieces that have no counterpart even in a true translation
 _BACKGROUND_UNITS = 8  # on each side of those compared: they show what a piece matches by chance
 _PRIOR_PIECES, _PRIOR_AFFINITY = 20, 2.0  # stand in for that background in a tiny text
 _SCALE = 127  # vectors are kept as bytes: as floats, a long novel would take a gigabyte

@@ -15,8 +15,8 @@ from termsteady.align.plain import plain_pairs
 from termsteady.align.search import Costs, search
 from termsteady.languages import Language
 
-_FREE = Costs(merge=1.5, gap=2.0)
-_LINE_FOR_LINE = Costs(merge=4.0, gap=4.0)
+_FREE = Costs(merge=0.8, gap=3.0)
+_LINE_FOR_LINE = Costs(merge=3.0, gap=3.0)
 _LONGEST_UNIT = 1200  # letters
 _FAILED_LINES = 3  # in a row; more than that is a passage of its own on each side
 _SENTENCE = regex.compile(

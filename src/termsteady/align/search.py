@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termsteady.align.anchors import anchors
-from termsteady.align.beads import Bead, Stretch
+from termsteady.align.beads import Bead, Stretch, gaps
 from termsteady.align.encoder import Floats
 from termsteady.align.pieces import Indices, Pieces, explained
 
@@ -15,13 +15,15 @@ _LONGEST = 6
 _SHAPES = [(1, 0)] + [
     (a, b) for a in range(1, _LONGEST + 1) for b in range(1, _LONGEST + 1) if a + b <= _LONGEST + 1
 ]
-_MARGIN = 6  # units by which a path may miss an anchor
+_MARGIN = 2  # units by which a path may miss an anchor on each side
+_SKIP = 6  # the band joins anchors this far apart, so that the path can pass by a few false ones
 _WIDEST = 40  # how far it may stray from the straight line where there is no anchor
 _LEAST_LIKENESS = 0.2  # of an anchor's gists
 
-_EVIDENCE_WEIGHT = 0.25
+_EVIDENCE_WEIGHT = 0.23
+_GAP_UNIT = 1.0  # for each unit in a gap
 _LENGTH_WEIGHT = 1.0
-_LENGTH_CAP = 6.0  # engines cut lines short and loop, so no difference in length rules a bead out
+_LENGTH_CAP = 4.0  # engines cut lines short and loop, so no difference in length rules a bead out
 _PRIOR_LENGTH = 100  # pieces at a ratio of one, which steady the ratio of a short stretch
 
 
@@ -30,7 +32,7 @@ class Costs:
     """How unlikely each departure from one-to-one is, in nats."""
 
     merge: float  # for each unit beyond the first of a side
-    gap: float
+    gap: float  # for opening one
 
 
 class _Band:
@@ -62,7 +64,6 @@ def search(x: Pieces, y: Pieces, stretch: Stretch, costs: Costs) -> list[Bead]:
     rows, columns = band.cells()
     previous = np.array([band.numbers(rows - a, columns - b) for a, b in _SHAPES], np.int32)
     scores = _EVIDENCE_WEIGHT * _bead_evidence(x, y, stretch, band)  # [shapes, cells]
-    scores[0] = -costs.gap
     scores[1:] -= costs.merge * (np.sum(_SHAPES[1:], axis=1, keepdims=True) - 2)
 
     # Whole texts may differ by a chapter, so the ratio of lengths is taken from a first path's pairs.
@@ -83,17 +84,19 @@ def _band(x: Pieces, y: Pieces, stretch: Stretch) -> _Band:
     found = []
     if min(n, m) > 2 * _MARGIN:
         found = anchors(x.gists(stretch.source), y.gists(stretch.target), _LEAST_LIKENESS)
+    points = [(0, 0)] * _SKIP + found + [(n, m)] * _SKIP
     first, end = np.full(n + 1, m), np.zeros(n + 1, np.intp)
-    for (i, j), (next_i, next_j) in pairwise([(0, 0), *found, (n, m)]):
-        line = np.linspace(j, next_j, next_i - i + 2).astype(np.intp)  # where it enters and leaves each row
-        reach = _WIDEST * -(-(next_j - j) // max(next_i - i, 1))
-        reach = min(reach, max(_WIDEST, _WIDEST * _WIDEST * 8 // max(next_i - i, 1)))
+    for (i, j), (next_i, next_j) in zip(points, points[_SKIP:], strict=False):
+        # The whole rectangle if one side of it is short, as at a missing chapter; else a strip across it.
+        height, width = next_i - i + 1, next_j - j
+        reach = _WIDEST * max(1, -(-width // height))
+        line = np.linspace(j, next_j, height + 1).astype(np.intp)  # where it enters and leaves each row
         rows = slice(i, next_i + 1)
         first[rows] = np.minimum(first[rows], np.maximum(line[:-1] - reach, j))
         end[rows] = np.maximum(end[rows], np.minimum(line[1:] + reach, next_j))
-    half = _MARGIN // 2
-    above, below = np.maximum(np.arange(n + 1) - half, 0), np.minimum(np.arange(n + 1) + half, n)
-    return _Band(np.maximum(first[above] - half, 0), np.minimum(end[below] + half, m) + 1)
+    first, end = np.minimum.accumulate(first[::-1])[::-1], np.maximum.accumulate(end)
+    above, below = np.maximum(np.arange(n + 1) - _MARGIN, 0), np.minimum(np.arange(n + 1) + _MARGIN, n)
+    return _Band(np.maximum(first[above] - _MARGIN, 0), np.minimum(end[below] + _MARGIN, m) + 1)
 
 
 def _bead_evidence(x: Pieces, y: Pieces, stretch: Stretch, band: _Band) -> Floats:
@@ -126,25 +129,37 @@ def _unit_evidence(x: Pieces, x_start: int, y: Pieces, y_start: int, band: _Band
 
 
 def _best_path(
-    band: _Band, previous: NDArray[np.int32], scores: Floats, gap: float, stretch: Stretch
+    band: _Band, previous: NDArray[np.int32], scores: Floats, opening: float, stretch: Stretch
 ) -> list[Bead]:
+    """`previous` and `scores` are [shapes, cells]. Shape 0 is a gap in which only the source goes on."""
     totals = np.full(band.size + 1, -np.inf)
-    choices = np.zeros(band.size, np.int8)  # a shape, or -1 for a unit of the target alone
+    # The best path to each cell that ends in such a gap, and the gap's length.
+    gap_totals, gap_lengths = totals.copy(), np.zeros(band.size + 1, np.intp)
+    steps = np.zeros((band.size, 2), np.intp)  # how many units of each side the best path last took
+    shapes = np.array(_SHAPES)
     for start, stop in pairwise(band.offsets.tolist()):
-        options = totals[previous[:, start:stop]] + scores[:, start:stop]
+        row, above, places = slice(start, stop), previous[0, start:stop], np.arange(stop - start)
+        options = totals[previous[:, row]] + scores[:, row]
+        longer = gap_totals[above] > totals[above] - opening
+        options[0] = gap_totals[row] = np.maximum(gap_totals[above], totals[above] - opening) - _GAP_UNIT
+        gap_lengths[row] = longer * gap_lengths[above] + 1
         if start == 0:
-            options[0, 0] = 0
-        # Gaps in the target run along the row: a running maximum takes them all at once.
-        ramp = gap * np.arange(stop - start)
-        direct = options.max(axis=0) + ramp
+            options[1, 0] = 0
+        choices = options.argmax(axis=0)
+        steps[row] = shapes[choices]
+        steps[row, 0] = np.where(choices == 0, gap_lengths[row], steps[row, 0])
+        # Gaps in which only the target goes on run along the row: a running maximum takes all at once.
+        direct = options.max(axis=0) + _GAP_UNIT * places
         best = np.maximum.accumulate(direct)
-        totals[start:stop] = best - ramp
-        choices[start:stop] = np.where(best > direct, -1, options.argmax(axis=0))
-    beads = []
+        along = best - opening > direct
+        origins = np.maximum.accumulate(np.where(best == direct, places, 0))
+        steps[row][along] = np.outer((places - origins)[along], (0, 1))
+        totals[row] = np.maximum(direct, best - opening) - _GAP_UNIT * places
+    beads: list[Bead] = []
     i, j = len(stretch.source), len(stretch.target)
     while i or j:
-        choice = choices[band.offsets[i] + j - band.first[i]]
-        a, b = _SHAPES[choice] if choice >= 0 else (0, 1)
-        beads.append(Bead(tuple(stretch.source[i - a : i]), tuple(stretch.target[j - b : j])))
+        a, b = steps[band.offsets[i] + j - band.first[i]].tolist()
+        bead = Bead(tuple(stretch.source[i - a : i]), tuple(stretch.target[j - b : j]))
+        beads += reversed(gaps(*bead)) if bead.is_gap else [bead]
         i, j = i - a, j - b
     return beads[::-1]
