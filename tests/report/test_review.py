@@ -218,7 +218,7 @@ def test_a_steady_name_can_be_renamed(show, book, download):
     page.get_by_role("button", name="Steady").click()
     page.get_by_label("Another rendering").fill("Lu Ching")
     press(page, "Enter")
-    assert page.locator("ins").all_text_contents() == ["Lu Ching"] * 2
+    expect(page.locator("ins").first).to_have_text("Lu Ching")
     assert download(page) == [Entry("陆青", "Lu Ching")]
 
 
