@@ -1,0 +1,44 @@
+"""Find and fix the names and terms that drift in a machine translation."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from termsteady.document import Edit, Segment
+from termsteady.errors import TermsteadyError
+from termsteady.settings import Options
+
+if TYPE_CHECKING:
+    from termsteady.alignment import align_sentences, align_words
+    from termsteady.api import check, check_lines, repair
+    from termsteady.consistency.findings import Finding, Result
+
+__all__ = [
+    "Edit",
+    "Finding",
+    "Options",
+    "Result",
+    "Segment",
+    "TermsteadyError",
+    "align_sentences",
+    "align_words",
+    "check",
+    "check_lines",
+    "repair",
+]
+
+# Imported on first use: the command imports this package too, and `--help` should be instant.
+_MODULES = {
+    name: module
+    for module, names in {
+        "api": "check check_lines repair",
+        "alignment": "align_sentences align_words",
+        "consistency.findings": "Finding Result",
+    }.items()
+    for name in names.split()
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,5 +1,6 @@
 """Contextual vectors for the word pieces of any number of segments, of any length."""
 
+import functools
 import json
 import os
 from bisect import bisect_left, bisect_right
@@ -161,6 +162,12 @@ class Encoder:
     def _forward(self, batch: list[list[int]]) -> Floats:
         states = self._runtime.forward_batch(batch).last_hidden_state  # [windows, pieces, width]
         return np.array(states.to_device(ctranslate2.Device.cpu) if self._on_gpu else states)
+
+
+@functools.lru_cache(maxsize=1)
+def load_encoder(model: str, layer: int) -> Encoder:
+    """Kept between calls, since loading takes longer than a chapter does."""
+    return Encoder(model, layer)
 
 
 def _load_tokenizer(path: str) -> Any:

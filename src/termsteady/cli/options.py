@@ -1,10 +1,11 @@
 """Flags that several commands share."""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
 from typing import TypeAlias
 
-from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
+from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER, Options
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -16,7 +17,9 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", dest="target_language", metavar="LANG", help="ISO 639-1 code (default: detected)"
     )
-    parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: detected)")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of input files that are not Unicode (default: detected)"
+    )
 
 
 def add_docs(parser: argparse.ArgumentParser) -> None:
@@ -49,3 +52,7 @@ def add_encoder(
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
+
+
+def options_from(arguments: argparse.Namespace) -> Options:
+    return Options(**{f.name: getattr(arguments, f.name) for f in fields(Options) if f.name in arguments})

@@ -2,9 +2,19 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from termsteady.consistency.terms import Span, Term
-from termsteady.languages.text import Text
+from termsteady.consistency.terms import Term
+from termsteady.glossary.entry import Entry
+from termsteady.languages.text import Span, Text
+
+
+class Guess(NamedTuple):
+    """Target words that may be a mention's rendering, judged on its segment alone."""
+
+    span: Span
+    key: str
+    probability: float
 
 
 @dataclass(slots=True, eq=False)
@@ -16,6 +26,16 @@ class Mention:
     target: Span | None = None
     key: str = ""
     """The rendering's comparable form. Without one the mention has no slot and no vote."""
+    probability: float = 0.0
+    """That `target` is the whole rendering, by the links of this segment."""
+    guesses: list[Guess] = field(default_factory=list)
+    silent: bool = False
+    """It stands in a passage that the engine omitted, refused, copied or looped on."""
+    surplus: bool = False
+    """A further rendering in a segment whose mentions all have theirs."""
+
+    def take(self, guess: Guess | None) -> None:
+        self.target, self.key, self.probability = guess or (None, "", 0.0)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,12 +48,20 @@ class Candidate:
     """Its spellings in the document, commonest first."""
     weight: float
     """Its share of the chain's rendered mentions."""
+    span: Span
+    """A place where it stands."""
 
 
 @dataclass(slots=True, eq=False)
 class Chain:
     term: Term
-    mentions: list[Mention] = field(default_factory=list)
+    mentions: list[Mention]
+    entry: Entry | None = None
+    """The glossary's decision, if the term has one."""
+
+    @classmethod
+    def of(cls, term: Term, source: Text, entry: Entry | None = None) -> "Chain":
+        return cls(term, [Mention(source.segment_of[span[0]], span) for span in term.spans], entry)
 
     def candidates(self, target: Text) -> list[Candidate]:
         """Commonest first, then by first appearance. Two or more make the term a trigger."""
@@ -44,8 +72,12 @@ class Chain:
         total = sum(map(len, groups.values()))
         candidates = []
         for key, mentions in groups.items():
-            forms = Counter(target.surface(*mention.target) for mention in mentions if mention.target)
+            spans = [mention.target for mention in mentions if mention.target]
+            whole = [span for span in spans if target.key(*span) == key]  # not glued to a neighbour
+            forms = Counter(target.surface(*span) for span in whole).most_common() or [(key, 0)]
             candidates.append(
-                Candidate(key, mentions, [form for form, _ in forms.most_common()], len(mentions) / total)
+                Candidate(
+                    key, mentions, [form for form, _ in forms], len(mentions) / total, (whole or spans)[0]
+                )
             )
         return sorted(candidates, key=lambda candidate: -candidate.weight)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
-from termsteady.document import Edit, Segment
+from termsteady.document import Edit, Segment, edited
 
 
 class Place(NamedTuple):
@@ -55,7 +56,7 @@ class Finding:
 class Note:
     """Something that a person should look at and that no edit can mend."""
 
-    kind: str  # "omitted", "added", "untranslated", "looping" or "collision"
+    kind: str  # "omitted", "added", "untranslated", "looping", "collision" or "skipped"
     message: str
 
 
@@ -73,3 +74,11 @@ class Result:
     @property
     def edits(self) -> list[Edit]:
         return sorted(edit for finding in self.findings for edit in finding.edits)
+
+    @property
+    def repaired(self) -> list[str]:
+        """The text of every target segment after the edits."""
+        texts = [segment.text for segment in self.target]
+        for segment, edits in groupby(self.edits, lambda edit: edit.segment):
+            texts[segment] = edited(texts[segment], edits)
+        return texts

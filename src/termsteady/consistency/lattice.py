@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from termsteady.consistency.chains import Chain
-from termsteady.consistency.terms import Span
-from termsteady.languages.text import Text
+from termsteady.languages.text import Span, Text
 
 
 class Path(NamedTuple):

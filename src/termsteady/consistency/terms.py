@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from termsteady.languages.text import Text
-
-Span = tuple[int, int]
+from termsteady.languages.text import Span, Text
 
 _MOST_WORDS = 5
 _FREQUENT = 5.7  # Zipf frequency above which a lone character is grammar, unless the splitter says otherwise
@@ -43,10 +41,7 @@ def _word_keys(source: Text) -> list[str]:
     keys = []
     for word, lexeme in enumerate(source.lexemes):
         if not lexeme.letters:
-            hyphen = (
-                lexeme.text in "-‐" and source.touches_previous(word) and source.touches_previous(word + 1)
-            )
-            keys.append("-" if hyphen else "")
+            keys.append("-" * _is_hyphen(source, word))
         elif source.proper[word] >= 0.5 and not language.declines_names:
             keys.append(lexeme.normalized + "\0" * language.spaced)  # Ivory is not ivory, nor Lucas Luca
         else:
@@ -75,27 +70,30 @@ def _repeated_phrases(source: Text) -> Iterator[tuple[str, list[Span]]]:
         if len(spans) > 1:
             apart: list[Span] = []
             for span in sorted(spans):
-                if (not apart or apart[-1][1] <= span[0]) and not _in_compound(source, keys, span):
+                if (not apart or apart[-1][1] <= span[0]) and not in_compound(source, span):
                     apart.append(span)
             if len(apart) > 1:
                 yield key, apart
 
 
-def _in_compound(source: Text, keys: list[str], span: Span) -> bool:
+def _is_hyphen(source: Text, word: int) -> bool:
+    is_dash = 0 < word < len(source.lexemes) and source.lexemes[word].text in "-‐"
+    return is_dash and source.touches_previous(word) and source.touches_previous(word + 1)
+
+
+def in_compound(source: Text, span: Span) -> bool:
     """The "log" of "log-in" is no mention of "log", though "Paris-based" does mention Paris."""
     start, end = span
-    return source.proper[start] < 0.5 and "-" in keys[max(start - 1, 0) : start] + keys[end : end + 1]
+    return source.proper[start] < 0.5 and (_is_hyphen(source, start - 1) or _is_hyphen(source, end))
 
 
 def _is_term(source: Text, spans: list[Span]) -> bool:
     start, end = spans[0]
     if source.language.spaced:
-        inner = source.content[start:end].count(False)
-        return (
-            source.content[start]
-            and source.content[end - 1]
-            and (inner < 2 or min(source.proper[start], source.proper[end - 1]) > 0.5)
-        )
+        edges = sorted((source.proper[start], source.proper[end - 1]))
+        if not (source.content[start] and source.content[end - 1]) or (edges[0] == 0 and edges[1] > 0.5):
+            return False  # "Mira said" is a name and a verb, not a term
+        return source.content[start:end].count(False) < 2 or edges[0] > 0.5
     if end - start == 1:
         return source.content[start]
     # A character that is grammar elsewhere belongs to a name if the splitter mostly ties it in.

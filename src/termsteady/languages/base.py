@@ -95,6 +95,10 @@ class Language:
         shared = max(2, min(len(one), len(other)) - 2)
         return self.spaced and (one[:shared] == other[:shared] or self.stem(one) == self.stem(other))
 
+    def forms(self, rendering: str) -> list[str]:
+        """A glossary's rendering, and those of its inflected forms that are safe to derive."""
+        return [rendering]
+
     def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
         """The form of the new rendering that fits the slot, or None if it cannot be made safely.
 

@@ -10,6 +10,7 @@ from termsteady.languages.cjk import CJK
 
 _NAME_TAGS = frozenset(("nr", "nrt", "nrfg", "ns", "nt", "nz"))
 _SAMPLE_CHARACTERS = 20_000
+_VARIETIES = (("gb2312", "t2s"), ("big5", "s2tw"))
 
 
 class _Simplified(dict[int, str]):
@@ -42,13 +43,10 @@ class Chinese(CJK):
     def script_adapter(self, segments: Sequence[str]) -> Callable[[str], str]:
         text = "".join(segments)
         sample = text[:: len(text) // _SAMPLE_CHARACTERS + 1]
-        to_traditional = opencc.OpenCC("s2t").convert
-        traditional = sum(a != b for a, b in zip(sample, sample.translate(_SIMPLIFIED), strict=True))
-        simplified = sum(a != b for a, b in zip(sample, to_traditional(sample), strict=False))
-        if traditional <= simplified:
-            return lambda replacement: replacement.translate(_SIMPLIFIED)
-        # Many characters, such as 里 and 于, belong to both: convert only what the document does not write.
+        # Characters such as 里 and 乾 belong to both varieties. Each national standard says which are its own.
+        charset, conversion = max(_VARIETIES, key=lambda variety: len(sample.encode(variety[0], "ignore")))
+        convert = opencc.OpenCC(conversion).convert
         return lambda replacement: "".join(
-            new if text.count(new) > text.count(old) else old
-            for old, new in zip(replacement, to_traditional(replacement), strict=False)
+            character if character.encode(charset, "ignore") else convert(character)
+            for character in replacement
         )

@@ -22,6 +22,7 @@ _CLOSED_CLASSES = """
     then also too very just only more most much many even still
 """
 _SUFFIX = re.compile(r"(?:ing|ed|ly|(?<![sui])s)$")
+_DERIVED = re.compile(r"(?:an|ese|ish|[qlnt]i|ic|er|ern|al|ly|ing|ed|ment|ion|ity|ive|ist|ism)s?$|es$")
 _VOWEL_SOUND = re.compile(
     r"(?!eu|ewe|one\b|once|u[bcfklrstv][aeiou]|uni|ukr)[aeiou]|hour|honou?r|honest|heir"
 )
@@ -35,6 +36,14 @@ class English(European):
         word = self.normalized(word)
         return word.removesuffix("s") if len(word) > 3 else word
 
+    def are_related(self, one: str, other: str) -> bool:
+        derived = any(_DERIVED.search(word.lower()) for word in (one, other))
+        return derived and super().are_related(one, other)
+
+    def forms(self, rendering: str) -> list[str]:
+        regular = rendering.split()[-1].islower() and not _suffix(rendering)
+        return [rendering, _plural(rendering)] if regular else [rendering]
+
     def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
         suffix = _suffix(slot.text)
         if not is_name:
@@ -43,7 +52,7 @@ class English(European):
             return matching[0]
         # A final s may be the name's own (Lukas) or a plural (the Brandts).
         if suffix == "s" and (slot.text[:-1] in old or re.search(r"\b(?:[Tt]he|two|[Bb]oth) $", slot.before)):
-            return new[0] + ("es" if new[0].endswith(("s", "x", "z", "sh", "ch")) else "s")
+            return _plural(new[0])
         return None if f"{slot.text}s" in old else new[0]
 
     def join(self, slot: Slot, replacement: str) -> Slot | None:
@@ -55,6 +64,12 @@ class English(European):
 
     def starts_with_vowel(self, text: str) -> bool:
         return bool(_VOWEL_SOUND.match(self.sound(text[:1]) + text[1:].lower()))
+
+
+def _plural(noun: str) -> str:
+    if re.search(r"\b[a-z]+[^aeiou]y$", noun):  # but the Marys
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if noun.endswith(("s", "x", "z", "sh", "ch")) else "s")
 
 
 def _suffix(text: str) -> str:

@@ -1,11 +1,12 @@
 """One side of a document, split into words, with what is known about each word."""
 
 import functools
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
 from termsteady.languages.base import Language
@@ -17,6 +18,9 @@ _RARE = 4.0  # Zipf frequency below which a word seen only at sentence starts is
 _NOUN_DOUBT = 0.5  # what a capital is worth where every noun has one
 
 
+Span = tuple[int, int]
+
+
 class Lexeme(NamedTuple):
     """What holds for a word wherever it stands."""
 
@@ -24,10 +28,12 @@ class Lexeme(NamedTuple):
     normalized: str
     key: str  # see Language.key
     name_stem: str
+    sound: str
     frequency: float
     letters: bool
     capital: bool
     cased: bool
+    script: str  # of its first letter
     joiner: bool  # punctuation that may stand inside a name
 
 
@@ -38,12 +44,19 @@ def _lexeme(language: Language, word: str) -> Lexeme:
         language.normalized(word),
         language.key(word),
         language.name_stem(word),
+        language.sound(word),
         language.frequency(word),
         any(map(str.isalpha, word)),
         word[0].isupper() or bool(regex.match(r"\p{Ll}{1,2}['’]?\p{Lu}", word)),  # iPhone, d'Artagnan
         word.lower() != word.upper(),
+        _script(word),
         word in _NAME_JOINERS,
     )
+
+
+def _script(word: str) -> str:
+    script = unicodedata.name(unicodedata.normalize("NFKC", word)[0], "").partition(" ")[0]
+    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA", "IDEOGRAPHIC")) else script
 
 
 class Text:
@@ -69,7 +82,7 @@ class Text:
                     tagged.append(tagged_name)
             self.segment_of += [index] * (len(self.lexemes) - self.firsts[-1])
             self.firsts.append(len(self.lexemes))
-        self.proper = self._properness(tagged)
+        self.proper = self._weigh_capitals(tagged)
         """How surely each word is part of a name, from 0 to 1."""
         self.content = [
             # "Will" and "An" can be names; "I" is not one.
@@ -78,6 +91,7 @@ class Text:
         ]
         self.keys = [self._key(word) for word in range(len(self.lexemes))]
         """What each word is compared by; empty for one that does not count."""
+        self._found: dict[str, list[Span]] = {}
 
     def words(self, segment: int) -> list[str]:
         return [lexeme.text for lexeme in self.lexemes[self.firsts[segment] : self.firsts[segment + 1]]]
@@ -93,6 +107,32 @@ class Text:
         """What a span is compared by: inflected forms have one key."""
         return (" " if self.language.spaced else "").join(filter(None, self.keys[start:end]))
 
+    def find(self, key: str) -> list[Span]:
+        """Every place that has this key. Without spaces, a match may begin or end inside its outer words."""
+        if key not in self._found:
+            units, words, index = self._search_index
+            wanted = key.split(" ") if self.language.spaced else list(key)
+            size = len(wanted)
+            matches = (at for at in index.get(tuple(wanted[:2]), ()) if units[at : at + size] == wanted)
+            spans = ((words[at], words[at + size - 1] + 1) for at in matches)
+            self._found[key] = [(a, b) for a, b in spans if self.segment_of[a] == self.segment_of[b - 1]]
+        return self._found[key]
+
+    @functools.cached_property
+    def _search_index(self) -> tuple[list[str], list[int], dict[tuple[str, ...], list[int]]]:
+        """The text as keys or characters, the word that each is from, and where each one and each pair stands."""
+        units: list[str] = []
+        words: list[int] = []
+        for word, key in enumerate(self.keys):
+            for unit in (key,) if key and self.language.spaced else key:
+                units.append(unit)
+                words.append(word)
+        index: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for at, pair in enumerate(pairwise([*units, ""])):
+            index[pair[:1]].append(at)
+            index[pair].append(at)
+        return units, words, index
+
     def touches_previous(self, word: int) -> bool:
         """Whether the word follows another of its segment with no space between."""
         return (
@@ -101,10 +141,40 @@ class Text:
             and self.starts[word] == self.offsets(word - 1, word)[1]
         )
 
-    def column(self, field: str) -> np.ndarray:
-        """[words]: one numeric field of every word's lexeme."""
-        index = Lexeme._fields.index(field)
-        return np.array([lexeme[index] for lexeme in self.lexemes], np.float32)
+    def is_foreign(self, start: int, end: int) -> bool:
+        """Whether the span has letters of another script than the text's own."""
+        return any(lexeme.letters and lexeme.script != self._own_script for lexeme in self.lexemes[start:end])
+
+    @functools.cached_property
+    def _own_script(self) -> str:
+        if self.language.code in ("zh", "ja"):
+            return "CJK"
+        scripts = Counter(lexeme.script for lexeme in self.lexemes if lexeme.letters)
+        return max(scripts, key=scripts.__getitem__, default="")
+
+    def properness(self, start: int, end: int) -> float:
+        """How surely the span is a name."""
+        words = [word for word in range(start, end) if self.content[word] or self.proper[word]]
+        return sum(self.proper[word] for word in words) / max(len(words), 1)
+
+    @functools.cached_property
+    def has_capitals(self) -> bool:
+        return any(lexeme.capital and lexeme.script == self._own_script for lexeme in self.lexemes)
+
+    def cuts_word(self, start: int, end: int) -> bool:
+        """Whether the span begins or ends inside what the splitter took for one word."""
+        return any(self.glued[start : start + 1] + self.glued[end : end + 1])
+
+    def opens_sentence(self, word: int) -> bool:
+        return word == self.firsts[self.segment_of[word]] or self.lexemes[word - 1].text in _OPENERS
+
+    def name_beside(self, start: int, end: int) -> float:
+        """How surely the span is only a part of a longer name."""
+        segment = self.segment_of[start]
+        beside = (
+            word for word in (start - 1, end) if self.firsts[segment] <= word < self.firsts[segment + 1]
+        )
+        return max((self.proper[word] for word in beside), default=0.0)
 
     def _key(self, word: int) -> str:
         lexeme = self.lexemes[word]
@@ -114,7 +184,7 @@ class Text:
             return lexeme.name_stem if self.proper[word] >= _NOUN_DOUBT else lexeme.key
         return lexeme.text if lexeme.text.isdigit() or lexeme.joiner else ""
 
-    def _properness(self, tagged: list[bool]) -> list[float]:
+    def _weigh_capitals(self, tagged: list[bool]) -> list[float]:
         telling = self._telling_places()
         capitals: Counter[str] = Counter()
         small: Counter[str] = Counter()
@@ -139,15 +209,16 @@ class Text:
         return proper
 
     def _telling_places(self) -> list[bool]:
-        """Where a capital marks a name: not at the start of a sentence, nor in a heading."""
+        """Where a capital marks a name: not at the start of a sentence, in a heading or in a shout."""
         telling: list[bool] = []
-        for first, end in zip(self.firsts, self.firsts[1:], strict=False):
+        for first, end in pairwise(self.firsts):
             lexemes = self.lexemes[first:end]
             content = [lexeme.capital for lexeme in lexemes if lexeme.cased and lexeme.key]
             heading = self.language.spaced and len(content) > 3 and all(content)
             previous = "." if self.language.spaced else ""
             for lexeme in lexemes:
-                telling.append(not heading and previous not in _OPENERS)
+                shouted = self.language.spaced and len(lexeme.text) > 1 and lexeme.text.isupper()
+                telling.append(not heading and not shouted and previous not in _OPENERS)
                 if lexeme.text not in "”’)]":  # a closing mark does not end or begin anything
                     previous = lexeme.text
         return telling

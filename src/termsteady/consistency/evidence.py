@@ -1,0 +1,227 @@
+"""The named features that the choice model and the drift model weigh."""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from termsteady.align.encoder import Floats
+from termsteady.consistency.chains import Candidate, Chain, Mention
+from termsteady.consistency.guesses import Linked
+from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
+from termsteady.languages.text import Span, Text
+
+Features = dict[str, float]
+
+_SAMPLE = 12  # mentions of a candidate that are enough to describe it
+
+
+def _count(number: float) -> float:
+    """Capped, so that a name with thousands of mentions stays within what the models were fitted on."""
+    return math.log1p(min(number, 40))
+
+
+def _shape(text: Text, span: Span) -> Features:
+    start, end = span
+    lexemes = [lexeme for lexeme in text.lexemes[start:end] if lexeme.letters] or text.lexemes[start:end]
+    rarest = min(lexeme.frequency for lexeme in lexemes)
+    surface = text.surface(start, end)
+    return {
+        "proper": text.properness(start, end),
+        "rarest_word": rarest,
+        # Characters of a name are common one by one, but unknown together.
+        "frequency": rarest if text.language.spaced else text.language.frequency(surface),
+        "words": min(sum(text.content[start:end]), 5),
+        "size": min(len(surface) / (3 if text.language.spaced else 1), 8),
+    }
+
+
+def _named(prefix: str, features: Features) -> Features:
+    return {f"{prefix}_{name}": value for name, value in features.items()}
+
+
+def _direction(vectors: np.ndarray, spans: Sequence[Span]) -> Floats:
+    total = vectors[[word for span in spans for word in range(*span)]].sum(axis=0, dtype=np.float32)
+    direction: Floats = total / math.sqrt(total @ total + 1e-9)
+    return direction
+
+
+class Evidence:
+    """What one document shows about its chains. Make it after their renderings are settled."""
+
+    def __init__(self, linked: Linked) -> None:
+        self._linked, self._source, self._target = linked, linked.source, linked.target
+        self.term = functools.cache(self._term)
+        self.candidate = functools.cache(self._candidate)
+        self._directions = functools.cache(self._mean_directions)
+        # For each target word, the mentions that it renders in a way that their term repeats.
+        self._claims: dict[int, list[tuple[Chain, Span, float]]] = defaultdict(list)
+        self._owners: dict[str, list[tuple[Chain, int]]] = defaultdict(list)
+        for chain in linked.chains:
+            groups = defaultdict(list)
+            for mention in chain.mentions:
+                groups[mention.key].append(mention)
+            for key, mentions in groups.items():
+                if key and len(mentions) > 1:
+                    self._owners[key].append((chain, len(mentions)))
+                    for mention in mentions:
+                        for word in range(*mention.target or (0, 0)):
+                            self._claims[word].append(
+                                (chain, mention.source, len(mentions) / len(chain.mentions))
+                            )
+
+    def is_name(self, chain: Chain, choice: Candidate) -> bool:
+        """Capitals are the best sign, so a side that has telling ones decides."""
+        sides = [
+            (self._source, self.term(chain)["proper"]),
+            (self._target, self.candidate(chain, choice)["proper"]),
+        ]
+        telling = [
+            proper for text, proper in sides if text.has_capitals and not text.language.capitalises_nouns
+        ]
+        return (
+            min(telling) >= 0.5
+            if telling
+            else min(proper for _, proper in sides) >= 0.5
+            or (
+                max(proper for _, proper in sides) >= 0.5
+                and self.candidate(chain, choice)["sounds_like_term"] > 0.6
+            )
+        )
+
+    def _term(self, chain: Chain) -> Features:
+        source, spans = self._source, chain.term.spans
+        shape = _shape(source, spans[0])
+        sample = spans[:_SAMPLE]
+        expected = len(source.keys) * 10 ** (max(shape["frequency"], 1) - 9)
+        return shape | {
+            "proper": sum(source.properness(*span) for span in sample) / len(sample),
+            "count": _count(len(spans)),
+            "burst": min(math.log10(len(spans) / expected), 5),
+        }
+
+    def _candidate(self, chain: Chain, candidate: Candidate) -> Features:
+        target, linked, count = self._target, self._linked, len(candidate.mentions)
+        sample = candidate.mentions[:_SAMPLE]
+        spans = [mention.target for mention in sample if mention.target]
+        words = [word for span in spans for word in range(*span)]
+        return _shape(target, candidate.span) | {
+            "proper": sum(target.properness(*span) for span in spans) / len(spans),
+            "count": _count(count),
+            "share": candidate.weight,
+            "probability": sum(mention.probability for mention in sample) / len(sample),
+            "similarity": float(linked.best_similarity[words].sum()) / len(words),
+            "exclusive": min(count / max(len(target.find(candidate.key)), 1), 1),
+            "sounds_like_term": sound_likeness(
+                sound(target, candidate.span), sound(self._source, sample[0].source)
+            ),
+            "foreign": target.is_foreign(*candidate.span),
+        }
+
+    def _mean_directions(self, candidate: Candidate) -> tuple[Floats, Floats]:
+        sample = candidate.mentions[:_SAMPLE]
+        return (
+            _direction(self._linked.source_vectors, [mention.source for mention in sample]),
+            _direction(self._linked.target_vectors, [mention.target for mention in sample if mention.target]),
+        )
+
+    def for_choice(self, chain: Chain, candidate: Candidate, rivals: list[Candidate]) -> Features:
+        own = self.candidate(chain, candidate)
+        name = max(self.term(chain)["proper"], *(self.candidate(chain, rival)["proper"] for rival in rivals))
+        ours = sound(self._target, candidate.span)
+        features = {
+            key: own[key] for key in ("probability", "similarity", "exclusive", "frequency", "size", "proper")
+        } | {
+            "count": math.log(len(candidate.mentions)),
+            "first": candidate.span <= min(rival.span for rival in rivals),
+            "sounds_like_term": own["sounds_like_term"],
+            # Of several spellings, the one between the others is the likeliest to be meant.
+            "central": sum(sound_likeness(ours, sound(self._target, r.span)) for r in rivals) / len(rivals),
+        }
+        return features | _named("name", {key: name * value for key, value in features.items()})
+
+    def for_drift(
+        self, chain: Chain, mention: Mention, own: Candidate, choice: Candidate, distinct: int
+    ) -> Features:
+        assert mention.target
+        source, target, linked = self._source, self._target, self._linked
+        (start, end), (source_start, source_end) = mention.target, mention.source
+        source_direction, target_direction = self._directions(choice)
+        ours, theirs = (set(key.split() if target.language.spaced else key) for key in (own.key, choice.key))
+        spaced, model = target.language.spaced, choice.span
+        elsewhere = [
+            float(linked.best_strength[word]) * (not source_start <= linked.best_source[word] < source_end)
+            for word in range(start, end)
+            if target.content[word] or not spaced
+        ] or [0.0]
+        beside = [word for word in (start - 1, end) if 0 <= word < len(target.keys)]
+        return (
+            _named("term", self.term(chain))
+            | _named("choice", self.candidate(chain, choice))
+            | _named("variant", self.candidate(chain, own))
+            | self._claimed(chain, mention)
+            | {
+                "is_name": self.is_name(chain, choice),
+                "distinct_share": distinct / len(chain.mentions),
+                "probability": mention.probability,
+                "log_probability": math.log(mention.probability),
+                "surplus": mention.surplus,
+                "proper": target.properness(start, end),
+                "source_link": float(linked.source_strength[source_start:source_end].min()),
+                "linked_elsewhere": max(elsewhere),
+                "least_linked_elsewhere": min(elsewhere),
+                "loose_end": max(
+                    (
+                        float(linked.best_strength[w])
+                        for w in beside
+                        if source_start <= linked.best_source[w] < source_end
+                        and target.lexemes[w].letters
+                        and target.keys[w]
+                    ),
+                    default=0.0,
+                ),
+                "name_beside": target.name_beside(start, end),
+                "name_beside_term": source.name_beside(source_start, source_end),
+                "cuts_word": target.cuts_word(start, end),
+                "term_cuts_word": source.cuts_word(source_start, source_end),
+                "spelling_likeness": spelling_likeness(own.key, choice.key),
+                "sound_likeness": sound_likeness(sound(target, mention.target), sound(target, model)),
+                "shared_words": len(ours & theirs) / len(ours | theirs),
+                "same_end": own.key.split()[-1][-3 if spaced else -1 :]
+                == choice.key.split()[-1][-3 if spaced else -1 :],
+                "same_start": own.key[: 3 if spaced else 1] == choice.key[: 3 if spaced else 1],
+                "size_gap": min(abs(math.log(len(own.key) / len(choice.key))), 1.5),
+                "same_sense": float(_direction(linked.source_vectors, [mention.source]) @ source_direction),
+                "same_meaning": float(_direction(linked.target_vectors, [mention.target]) @ target_direction),
+                "source_has_capitals": source.has_capitals,
+                "target_has_capitals": target.has_capitals,
+            }
+        )
+
+    def _claimed(self, chain: Chain, mention: Mention) -> Features:
+        """How firmly the mention's target words belong to other terms: longer ones, or ones beside it."""
+        start, end = mention.source
+        longer = apart = 0.0
+        for word in range(*mention.target or (0, 0)):
+            for other, (other_start, other_end), share in self._claims.get(word, ()):
+                if other_end <= start or end <= other_start:
+                    apart = max(apart, share * (other is not chain))
+                elif other_start < start or end < other_end:
+                    longer = max(longer, share)
+        # A name that is a piece of this one, or that this one is a piece of, is not another owner.
+        text = chain.term.text
+        owned = max(
+            (
+                n
+                for other, n in self._owners.get(mention.key, ())
+                if other.term.text not in text and text not in other.term.text
+            ),
+            default=0,
+        )
+        return {
+            "claimed_by_longer": longer,
+            "claimed_by_neighbour": apart,
+            "renders_other_term": _count(owned),
+        }
