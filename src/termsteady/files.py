@@ -17,6 +17,9 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 
 _Identity = tuple[int, int] | str
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
+_OLDER = ["cp1252", "cp1251", "gb18030", "cp950", "cp932", "euc_jp", "cp949"]
+_GARBLED = 0.2  # the library's own limit for a plausible reading
+_TELLING_SIZE = 200  # bytes: in less, the best of several plausible readings is too often wrong
 _ENCODING_ADVICE = (
     "Save it as UTF-8, or name its encoding with --encoding: for example gb18030 or big5 (Chinese), "
     "cp932 (Japanese), cp1252 (Western European), cp1251 (Russian) or utf-16-le."
@@ -37,21 +40,24 @@ class Decoded:
 def decode(data: bytes, name: str, encoding: str | None = None, declared: str | None = None) -> Decoded:
     """Reads Unicode, or else `encoding`, so that one `--encoding` serves a GBK source and a UTF-8 draft.
 
-    `declared` is what the file's own header names. No other encoding is tried: a wrong guess would
-    pass unnoticed.
+    `declared` is what the file's own header names. With neither, the text must be plainly in one of
+    the common older encodings.
     """
     from charset_normalizer import from_bytes
 
     if declared and (not encoding or (data.isascii() and b"\0" not in data)):
         # A header that could be read as ASCII is not in UTF-16, whatever it says.
         encoding = "UTF-8" if declared.lower().startswith("utf") else declared
-    candidates = [_codec(encoding, name)] if encoding else []
+    candidates = [_codec(encoding, name)] if encoding else list(_OLDER)
     if not (encoding and data.isascii()):  # ASCII suits them all, and fixes are written in the winner.
         candidates += _UNICODE
-    matches = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
-    if match is None:
+    found = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    matches = [m for m in found if m.encoding in _UNICODE] or [
+        m for m in found if encoding or m.chaos < _GARBLED
+    ]
+    if not matches or (len(matches) > 1 and len(data) < _TELLING_SIZE and matches[0].encoding in _OLDER):
         raise _not_text(data, name, encoding or "UTF-8")
+    match = matches[0]
     if "\0" in (text := str(match)):
         raise _not_text(data, name, match.encoding)
     return Decoded(name, data, text.removeprefix("\ufeff"), match.encoding)

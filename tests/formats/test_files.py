@@ -27,11 +27,27 @@ def test_a_bom_names_the_encoding(bench, codec):
 
 
 @pytest.mark.parametrize(("text", "codec"), LEGACY)
-def test_a_legacy_encoding_is_asked_for_and_never_guessed(bench, text, codec):
-    path = bench.save("a.txt", f"1\n{text}".encode(codec))
+def test_a_named_encoding_is_read(bench, text, codec):
+    assert read_lines(bench.save("a.txt", f"1\n{text}".encode(codec)), codec) == ["1", text]
+
+
+def test_too_little_text_to_tell_its_encoding_is_asked_about(bench):
     with pytest.raises(TermsteadyError, match=r"a\.txt, line 2.*--encoding"):
-        read_text(path)
-    assert read_lines(path, codec) == ["1", text]
+        read_text(bench.save("a.txt", "1\n風來了。".encode("gb18030")))
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("沈舟在雾港守了十年灯塔，每天傍晚都要爬上台阶，把灯点亮。", "gb18030"),
+        ("沈舟在霧港守了十年燈塔，每天傍晚都要爬上臺階，把燈點亮。", "cp950"),
+        ("千春は毎晩、灯台の階段を上って明かりをつけました。", "cp932"),
+        ("Jeden Abend stieg Müller die Stufen hinauf und zündete das große Licht an.", "cp1252"),
+        ("Каждый вечер Торвин поднимался по лестнице и зажигал огонь.", "cp1251"),
+    ],
+)
+def test_a_page_of_text_shows_its_encoding(bench, text, codec):
+    assert read_lines(bench.save("a.txt", f"{text}\n".encode(codec) * 5)) == [text] * 5
 
 
 @pytest.mark.parametrize(("text", "codec"), [*LEGACY, ("aЖ", "gb18030")])

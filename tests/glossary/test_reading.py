@@ -79,9 +79,8 @@ def test_files_as_people_save_them(load, content):
     assert load(content) == ENTRIES
 
 
-def test_a_legacy_encoding_is_asked_for_and_never_guessed(load):
-    with pytest.raises(TermsteadyError, match=r"line 1.*--encoding"):
-        load(ROWS.encode("gb18030"))
+def test_a_legacy_encoding_is_read(load):
+    assert load(ROWS.encode("gb18030")) == ENTRIES
     assert load(ROWS.encode("gb18030"), encoding="gb18030") == ENTRIES
 
 
