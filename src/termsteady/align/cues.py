@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from termsteady.align.beads import Bead, gaps, joined
 from termsteady.align.encoder import Encoder
-from termsteady.align.prose import Side, pair_prose
+from termsteady.align.prose import pair_prose
+from termsteady.align.units import Side
 from termsteady.document import Segment
 
 _NEARBY = np.array(sorted(range(-12, 13), key=abs))  # cues tried around the one that starts closest

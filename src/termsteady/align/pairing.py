@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from termsteady.align.beads import Bead
 from termsteady.align.cues import Timeline, pair_cues
 from termsteady.align.encoder import Encoder
-from termsteady.align.prose import Side, pair_prose
+from termsteady.align.prose import pair_prose
 from termsteady.align.related import are_translations
+from termsteady.align.units import Side
 from termsteady.document import Segment
 from termsteady.errors import TermsteadyError
 from termsteady.languages import Language

@@ -1,46 +1,17 @@
 """Pairs two texts by what they say: plain matches first, then the encoder on the stretches between them."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby, pairwise
-
-import numpy as np
-import regex
 
 from termsteady.align.beads import Bead, Pair, Stretch, gaps, regrouped, united
 from termsteady.align.encoder import Encoder
-from termsteady.align.pieces import Pieces
 from termsteady.align.plain import plain_pairs
 from termsteady.align.search import Costs, search
-from termsteady.languages import Language
+from termsteady.align.units import Side, Units
 
-_FREE = Costs(merge=0.8, gap=3.0)
-_LINE_FOR_LINE = Costs(merge=3.0, gap=3.0)
-_LONGEST_UNIT = 1200  # letters
+_FREE = Costs(merge=0.0, gap=3.0)
+_LINE_FOR_LINE = Costs(merge=3.0, gap=2.0)
 _FAILED_LINES = 3  # in a row; more than that is a passage of its own on each side
-_SENTENCE = regex.compile(
-    r"(?s).+?(?:(?:[.!?…]+[\p{Pe}\p{Pf}\p{Pi}\"']*\s|[^\P{STerm}.!?]+[\p{Pe}\p{Pf}]*)\s*|$)"
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Side:
-    texts: Sequence[str]  # stripped, so that a blank line is empty
-    language: Language
-
-    @property
-    def letters(self) -> int:
-        """About how many letters of an alphabet one character is worth."""
-        return 3 if self.language.code in ("zh", "ja", "ko") else 1
-
-    def filled(self, lines: range) -> list[int]:
-        return [line for line in lines if self.texts[line]]
-
-    def typical_letters(self) -> int:
-        """The length of the line that a typical character is in."""
-        lengths = np.sort([len(text) for text in self.texts])
-        return self.letters * int(lengths[lengths.cumsum().searchsorted(lengths.sum() / 2)])
 
 
 def pair_prose(
@@ -87,36 +58,17 @@ def _pair_stretches(
     if not two_sided:
         yield from (gaps(rows, columns) for rows, columns in lines)
         return
-    x = _Units(source, [i for rows, _ in two_sided for i in rows], target.typical_letters(), encoder)
-    y = _Units(target, [j for _, columns in two_sided for j in columns], source.typical_letters(), encoder)
+    x = Units.of(source, [i for rows, _ in two_sided for i in rows], target, encoder)
+    y = Units.of(target, [j for _, columns in two_sided for j in columns], source, encoder)
+    x_lines, y_lines = x.lines.tolist(), y.lines.tolist()
     for rows, columns in lines:
         if not rows or not columns:
             yield gaps(rows, columns)
             continue
         stretch = Stretch(x.of_lines(rows), y.of_lines(columns))
-        beads = search(x.pieces, y.pieces, stretch, _LINE_FOR_LINE if line_for_line else _FREE)
-        beads = regrouped(beads, x.owners, y.owners)
+        beads = search(x, y, stretch, _LINE_FOR_LINE if line_for_line else _FREE)
+        beads = regrouped(beads, x_lines, y_lines)
         yield _with_failed_lines(beads) if line_for_line else beads
-
-
-class _Units:
-    """What the search pairs: whole lines, or the sentences of lines much longer than the other side's."""
-
-    def __init__(self, side: Side, lines: list[int], other_typical: int, encoder: Encoder) -> None:
-        long, longest = (min(k * other_typical, _LONGEST_UNIT) // side.letters for k in (2, 5))
-        units = [(line, text) for line in lines for text in _cut(side.texts[line], long, max(longest, 40))]
-        self.owners = [line for line, _ in units]
-        self.pieces = Pieces.of([text for _, text in units], side.language, encoder)
-
-    def of_lines(self, lines: list[int]) -> range:
-        return range(bisect_left(self.owners, lines[0]), bisect_right(self.owners, lines[-1]))
-
-
-def _cut(text: str, long: int, longest: int) -> list[str]:
-    if len(text) <= long:
-        return [text]
-    words = rf"(?s)\S.{{0,{longest}}}(?=\s|$)|\S.{{0,{longest}}}"
-    return [part for sentence in _SENTENCE.findall(text) for part in regex.findall(words, sentence)] or [text]
 
 
 def _with_failed_lines(beads: list[Bead]) -> list[Bead]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from termsteady.align.beads import Bead, joined
 from termsteady.align.encoder import Encoder
-from termsteady.align.prose import Side
+from termsteady.align.units import Side
 from termsteady.align.words import LINK_THRESHOLD, link_words
 
 _LEAST_LETTERS = 120  # of the shorter text: less cannot be told from a free translation
