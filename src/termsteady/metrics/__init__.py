@@ -1,0 +1,1 @@
+"""Measures of a translation: automatic ones in `score`, and people's judgement in `judging`."""
