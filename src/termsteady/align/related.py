@@ -1,23 +1,25 @@
 """Tells a translation from some other text, in which the search would find a best path all the same."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from termsteady.align.beads import Bead, joined
-from termsteady.align.encoder import Encoder
+from termsteady.align.encoder import Encoder, Floats
 from termsteady.align.units import Side
-from termsteady.align.words import LINK_THRESHOLD, link_words
+from termsteady.align.words import link_words
 
 _LEAST_LETTERS = 120  # of the shorter text: less cannot be told from a free translation
 _LEAST_COVERED = 0.25  # of the text that is better covered: the other may be a whole book to its one chapter
 _PLAIN_PAIRS, _PLAIN_SHARE, _PLAIN_CORRELATION = 24, 0.9, 0.75
+_LEAST_VARIETY = 0.2  # of log lengths; lines made from one template agree in length whatever they say
 _SAMPLE_PAIRS, _SAMPLE_LETTERS = 24, 6000
-_LEAST_SIMILARITY = 0.3  # of two linked words: even unrelated sentences get some links
-_LEAST_LINKED = 0.4  # machine translations reach 0.8, free literary ones 0.5, other chapters 0.3
-_USUAL_MISFIT = 0.2  # mean log ratio of a pair's lengths
-_MOST_DISORDER = 0.25
+# The mean of `_word_matches` that is asked of so many pairs: a long unbroken path is evidence in itself.
+_PAIRS, _LEAST_MATCH = (10, 50), (0.21, 0.17)
+_BREAK_WEIGHT, _MOST_FOR_BREAKS = 0.5, 0.25
+_BENEFIT_OF_DOUBT = 0.25  # the mean of a few words is uncertain
 
 
 def are_translations(
@@ -37,20 +39,23 @@ def are_translations(
 
     breaks = 0 if timed else sum(in_gap for in_gap, _ in groupby(beads, lambda bead: bead.is_gap))
     one_to_one = sum(len(rows) == len(columns) == 1 for rows, columns in pairs)
-    logs = np.log(lengths.T)
-    x_logs, y_logs = logs - logs.mean(axis=1, keepdims=True)
     # This needs no encoder, and so holds for languages that it does not know.
-    if one_to_one >= max(_PLAIN_PAIRS, _PLAIN_SHARE * (len(pairs) + breaks)) and (
-        x_logs @ y_logs > _PLAIN_CORRELATION * np.linalg.norm(x_logs) * np.linalg.norm(y_logs) + 1
-    ):
+    if one_to_one >= max(_PLAIN_PAIRS, _PLAIN_SHARE * (len(pairs) + breaks)) and _keep_step(np.log(lengths)):
         return True
 
+    matches = _word_matches(source, target, _sample(texts, source.letters), encoder)
     # Two reports of one event share as many words as a novel and its translation, but they do not run
-    # side by side: the path breaks often, and its pairs differ in length.
-    disorder = breaks / (len(pairs) + 1) + max(0, np.abs(x_logs - y_logs).mean() - _USUAL_MISFIT)
-    linked, words = _linked_words(source, target, _sample(texts, source.letters), encoder)
-    benefit_of_doubt = np.sqrt(words)
-    return bool(linked + benefit_of_doubt >= words * (_LEAST_LINKED + min(disorder, _MOST_DISORDER)))
+    # side by side, so the path breaks often.
+    least = np.interp(len(pairs), _PAIRS, _LEAST_MATCH)
+    least += min(_BREAK_WEIGHT * breaks / (len(pairs) + 1), _MOST_FOR_BREAKS)
+    return bool(sum(matches) + _BENEFIT_OF_DOUBT * np.sqrt(len(matches)) >= least * len(matches))
+
+
+def _keep_step(lengths: NDArray[np.float64]) -> bool:
+    """Whether the two columns of [pairs, 2] vary, and vary together."""
+    return bool(
+        lengths.std(axis=0).min() > _LEAST_VARIETY and np.min(np.corrcoef(lengths.T)) > _PLAIN_CORRELATION
+    )
 
 
 def _sample(texts: list[tuple[str, str]], letters: int) -> list[tuple[str, str]]:
@@ -60,24 +65,35 @@ def _sample(texts: list[tuple[str, str]], letters: int) -> list[tuple[str, str]]
     return [(x[:length], y[: min(len(y) * length // len(x), _SAMPLE_LETTERS) + 1]) for x, y in chosen]
 
 
-def _linked_words(
-    source: Side, target: Side, texts: list[tuple[str, str]], encoder: Encoder
-) -> tuple[int, int]:
-    """How many content words of both sides have a counterpart, and how many there are."""
-    languages = source.language, target.language
-    words = [
-        [[word.text for word in language.split(text)] for text in side]
-        for language, side in zip(languages, zip(*texts, strict=True), strict=True)
+def _word_matches(source: Side, target: Side, texts: list[tuple[str, str]], encoder: Encoder) -> list[float]:
+    """For each content word of both sides, its best link's strength times its similarity.
+
+    Strength alone would not do, since the words of unrelated sentences get links as well.
+    """
+    sides = source, target
+    xs, ys = words = [
+        [[word.text for word in side.language.split(text)] for text in lines]
+        for side, lines in zip(sides, zip(*texts, strict=True), strict=True)
     ]
-    linked = set()
-    for links in link_words(encoder, words[0], words[1], *languages):
-        for i, j in np.argwhere((links.strength > LINK_THRESHOLD) & (links.similarity > _LEAST_SIMILARITY)):
-            linked |= {(0, links.segment, links.source_start + i), (1, links.segment, links.target_start + j)}
-    content = {
-        (side, segment, place)
-        for side, language in enumerate(languages)
-        for segment, line in enumerate(words[side])
-        for place, word in enumerate(line)
-        if language.key(word)
-    }
-    return len(content & linked), len(content)
+    x_best, y_best = best = [[np.zeros(len(line)) for line in lines] for lines in words]
+    for links in link_words(encoder, xs, ys, source.language, target.language):
+        matches, line = links.strength * links.similarity, links.segment
+        rows = slice(links.source_start, links.source_start + matches.shape[0])
+        columns = slice(links.target_start, links.target_start + matches.shape[1])
+        x_best[line][rows] = _best_word(matches, ys[line][columns])
+        # The blocks of a long line overlap in the target.
+        y_best[line][columns] = np.maximum(y_best[line][columns], _best_word(matches.T, xs[line][rows]))
+    return [
+        match
+        for side, lines, found in zip(sides, words, best, strict=True)
+        for word, match in zip(chain(*lines), chain(*found), strict=True)
+        if side.language.key(word)
+    ]
+
+
+def _best_word(matches: Floats, words: list[str]) -> Floats:
+    """Each row's best match. Equal words count as one, since repetitive text spreads a link over them."""
+    order = np.argsort(words)
+    firsts = np.unique(np.array(words)[order], return_index=True)[1]
+    best: Floats = np.add.reduceat(matches[:, order], firsts, axis=1).max(axis=1)
+    return best
