@@ -11,19 +11,32 @@ if TYPE_CHECKING:
     from termsteady.alignment import align_sentences, align_words
     from termsteady.api import check, check_lines, repair
     from termsteady.consistency.findings import Finding, Result
+    from termsteady.metrics.corpus import Corpus, read_corpus
+    from termsteady.metrics.options import ScoreOptions
+    from termsteady.metrics.scoring import Score, score
+    from termsteady.metrics.tally import Tally, tally
+    from termsteady.report.compare import compare
 
 __all__ = [
+    "Corpus",
     "Edit",
     "Finding",
     "Options",
     "Result",
+    "Score",
+    "ScoreOptions",
     "Segment",
+    "Tally",
     "TermsteadyError",
     "align_sentences",
     "align_words",
     "check",
     "check_lines",
+    "compare",
+    "read_corpus",
     "repair",
+    "score",
+    "tally",
 ]
 
 # Imported on first use: the command imports this package too, and `--help` should be instant.
@@ -33,6 +46,11 @@ _MODULES = {
         "api": "check check_lines repair",
         "alignment": "align_sentences align_words",
         "consistency.findings": "Finding Result",
+        "metrics.corpus": "Corpus read_corpus",
+        "metrics.options": "ScoreOptions",
+        "metrics.scoring": "Score score",
+        "metrics.tally": "Tally tally",
+        "report.compare": "compare",
     }.items()
     for name in names.split()
 }

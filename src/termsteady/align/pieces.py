@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termsteady.align.encoder import Encoder, Floats
-from termsteady.align.words import _unit as unit
+from termsteady.align.words import unit_length
 from termsteady.languages import Language
 
 Indices = NDArray[np.intp]
@@ -45,14 +45,14 @@ class Pieces:
     def gists(self, units: range) -> Floats:
         """[units, width]: one vector for each unit and its neighbours, without what all have in common."""
         sums = np.array([self.between(index, index + 1).sum(axis=0) for index in units])
-        alone = unit(sums)
-        alone = unit(alone - alone.mean(axis=0))
+        alone = unit_length(sums)
+        alone = unit_length(alone - alone.mean(axis=0))
         padded = np.pad(alone, ((1, 1), (0, 0)))
-        return unit(alone + 0.5 * (padded[:-2] + padded[2:]))
+        return unit_length(alone + 0.5 * (padded[:-2] + padded[2:]))
 
 
 def _centred(vectors: Floats) -> Floats:
-    return unit(vectors - vectors.sum(axis=0) / (len(vectors) + 2))
+    return unit_length(vectors - vectors.sum(axis=0) / (len(vectors) + 2))
 
 
 def explained(x: Pieces, row: int, y: Pieces, first: int, end: int, longest: int) -> Floats:

@@ -12,7 +12,7 @@ from termsteady.align.beads import Pair
 from termsteady.align.encoder import Floats
 from termsteady.align.pieces import Indices
 from termsteady.align.surface import Resemblance, Surface
-from termsteady.align.words import _unit as unit
+from termsteady.align.words import unit_length
 from termsteady.languages import Language
 
 _WINDOW = 16  # lines whose pattern of lengths marks a place; a shorter text is simply encoded
@@ -66,7 +66,7 @@ def _candidates(x: Floats, y: Floats) -> tuple[Indices, Indices]:
 def _rhythm(lengths: Floats) -> Floats:
     """[windows, lines]: vectors whose product is the correlation of two windows' lengths."""
     windows = sliding_window_view(np.log(lengths), _WINDOW)
-    return unit(windows - windows.mean(axis=1, keepdims=True))
+    return unit_length(windows - windows.mean(axis=1, keepdims=True))
 
 
 def _beside_unpaired(lines: Indices, lengths: Floats) -> NDArray[np.bool_]:

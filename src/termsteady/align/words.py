@@ -119,11 +119,11 @@ def _piece_counts(states: States) -> list[int]:
 
 def _unit_vectors(states: States) -> tuple[Floats, Floats]:
     """Piece and word vectors, less what the whole segment has in common: its language and topic."""
-    pieces = _unit(states.vectors - states.vectors.sum(axis=0) / (len(states.vectors) + 2))
-    return pieces, _unit(np.add.reduceat(pieces, states.starts))
+    pieces = unit_length(states.vectors - states.vectors.sum(axis=0) / (len(states.vectors) + 2))
+    return pieces, unit_length(np.add.reduceat(pieces, states.starts))
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit_length(vectors: Floats) -> Floats:
     unit: Floats = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
     return unit
 
