@@ -1,6 +1,6 @@
 """The lattice of Zhang et al. (2023): a draft with parallel paths wherever a term's renderings differ."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,12 +22,17 @@ class Fork:
     paths: list[Path]
 
 
+class Cut(NamedTuple):
+    """A segment around its forks: `between` has the text before each, and then the rest."""
+
+    between: list[str]
+    forks: list[Fork]
+
+
 class Edge(NamedTuple):
-    token: str
+    token: int
     position: int
     weight: float
-    group: int
-    """The number of its sentence, from 1."""
 
 
 def forks(chains: Iterable[Chain], source: Text, target: Text) -> list[Fork]:
@@ -41,6 +46,11 @@ def forks(chains: Iterable[Chain], source: Text, target: Text) -> list[Fork]:
                 own = target.surface(*mention.target)
                 paths = [Path(own if c.key == mention.key else c.forms[0], c.weight) for c in candidates]
                 found.append(Fork(mention.target, source.surface(*mention.source), paths))
+    return leftmost(found)
+
+
+def leftmost(found: Iterable[Fork]) -> list[Fork]:
+    """The forks in text order, less those that overlap an earlier one."""
     kept: list[Fork] = []
     for fork in sorted(found, key=lambda fork: (fork.span[0], -fork.span[1])):
         if not kept or kept[-1].span[1] <= fork.span[0]:
@@ -48,25 +58,26 @@ def forks(chains: Iterable[Chain], source: Text, target: Text) -> list[Fork]:
     return kept
 
 
-def flatten(
-    target: Text, in_order: Sequence[Fork], tokenize: Callable[[str], list[str]] = str.split
-) -> Iterator[Edge]:
-    """The lattice as a model reads it. A token's position is its node's longest distance from the start."""
-    at = {fork.span[0]: fork for fork in in_order}
+def cut(target: Text, in_order: Iterable[Fork]) -> list[Cut]:
+    """Each segment of the draft, cut at its forks."""
+    cuts = [Cut([segment], []) for segment in target.segments]
+    for fork in in_order:
+        segment = target.segment_of[fork.span[0]]
+        between, inside = cuts[segment]
+        text, (start, end) = target.segments[segment], target.offsets(*fork.span)
+        between[-1:] = text[len(text) - len(between[-1]) : start], text[end:]
+        inside.append(fork)
+    return cuts
+
+
+def flatten(stretches: Iterable[Sequence[tuple[Sequence[int], float]]]) -> Iterator[Edge]:
+    """The lattice as a model reads it. Each stretch is one or more parallel paths: tokens, and their weight.
+
+    A token's position is its node's longest distance from the start.
+    """
     position = 0
-    for segment in range(len(target.segments)):
-        steps = [[(["<s>"], 1.0)]]  # each step is one or more parallel paths
-        word = target.firsts[segment]
-        while word < target.firsts[segment + 1]:
-            if fork := at.get(word):
-                steps.append(
-                    [(tokenize(text), weight) for text, weight in (Path(fork.trigger, 1.0), *fork.paths)]
-                )
-            else:
-                steps.append([(tokenize(target.lexemes[word].text), 1.0)])
-            word = fork.span[1] if fork else word + 1
-        for paths in (*steps, [(["</s>"], 1.0)]):
-            for tokens, weight in paths:
-                for offset, token in enumerate(tokens):
-                    yield Edge(token, position + offset, weight, segment + 1)
-            position += max(len(tokens) for tokens, _ in paths)
+    for paths in stretches:
+        for tokens, weight in paths:
+            for offset, token in enumerate(tokens):
+                yield Edge(token, position + offset, weight)
+        position += max(len(tokens) for tokens, _ in paths)

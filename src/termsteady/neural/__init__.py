@@ -1,0 +1,1 @@
+"""Trainable translation and repair models. This is the only package that imports torch."""
