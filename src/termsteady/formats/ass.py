@@ -6,7 +6,7 @@ from termsteady.errors import TermsteadyError
 from termsteady.files import line_spans
 from termsteady.formats.cues import TIME, seconds
 from termsteady.formats.part import Input, Part
-from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Passage, Patch, Run, passage, scan
+from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Passage, Patch, Run, passage, scan, without
 
 _DEFAULT_FIELDS = [
     "layer",
@@ -61,4 +61,4 @@ def _meaning(match: re.Match[str]) -> str | Run:
 
 def _escape(patch: Patch) -> str | None:
     # Renderers do not agree on an escape for these.
-    return None if re.search(r"[{}\\]", patch.text) else patch.text
+    return without("{}\\", patch)

@@ -7,7 +7,7 @@ from html import unescape
 from termsteady.errors import TermsteadyError
 from termsteady.files import Decoded, line_spans
 from termsteady.formats.part import Input, Part
-from termsteady.formats.runs import BREAK_RUN, Patch, Run, escape_markup, fixed, passage, scan
+from termsteady.formats.runs import BREAK_RUN, Patch, Run, escape_markup, fixed, passage, scan, without
 
 TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 _TIMING = re.compile(rf"[\s\ufeff]*({TIME})\s*-+>\s*({TIME})(?!\S)")
@@ -74,10 +74,10 @@ def _srt_meaning(match: re.Match[str]) -> str | Run:
 
 def _srt_escape(patch: Patch) -> str | None:
     # SRT has no escapes, and players take these for markup.
-    return None if re.search(r"[<>{}\\]", patch.text) else patch.text
+    return without("<>{}\\", patch)
 
 
 def _vtt_meaning(match: re.Match[str]) -> str | Run:
     if match[0].startswith("<ruby"):
-        return fixed(unescape(_VTT_READING.sub("", match[0])))
+        return fixed(unescape(_VTT_READING.sub("", match[0])), *match.span(), escape_markup)
     return "" if match[0].startswith("<") else unescape(match[0])

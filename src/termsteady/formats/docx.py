@@ -9,7 +9,17 @@ from termsteady.errors import TermsteadyError
 from termsteady.files import Decoded
 from termsteady.formats.archive import Archive, resolved
 from termsteady.formats.part import Changes, Input, Part
-from termsteady.formats.runs import OPAQUE_RUN, Patch, Run, fixed, frozen, has_prose, passage
+from termsteady.formats.runs import (
+    OPAQUE_RUN,
+    Kind,
+    Patch,
+    Run,
+    escape_markup,
+    fixed,
+    frozen,
+    has_prose,
+    passage,
+)
 from termsteady.formats.tree import Element
 
 _STORIES = ("footnotes", "endnotes", "header", "footer")
@@ -62,7 +72,8 @@ def _collect(element: Element, found: list[list[Run]], *, ruby: bool = False) ->
         if name == "t":
             found[-1] += frozen(child.runs()) if ruby else child.runs()
         elif name in _CHARACTERS:
-            found[-1].append(fixed(_CHARACTERS[name]))
+            run = fixed(_CHARACTERS[name])
+            found[-1].append(run if run.text.isspace() or ruby else _replaced_whole(run, child))
         elif name in ("br", "cr"):
             found.append([])
         elif name in _OPAQUE or (name in ("p", "r") and _is_code(child)):
@@ -73,11 +84,24 @@ def _collect(element: Element, found: list[list[Run]], *, ruby: bool = False) ->
                 boxes.append([])
                 _collect(box, boxes)
         else:
+            runs, first = found[-1], len(found[-1])
             boxes += _collect(child, found, ruby=ruby or name == "ruby")
+            if name == "ruby":
+                runs[first:] = [_replaced_whole(run, child) for run in runs[first:]]
         if name == "p":
             found += [*boxes, []]
             boxes = []
     return boxes
+
+
+def _replaced_whole(run: Run, element: Element) -> Run:
+    """A translation puts a text element in the place of `element`."""
+    tag = element.tag.removesuffix(element.name) + "t"
+
+    def escape(patch: Patch) -> str:
+        return f'<{tag} xml:space="preserve">{escape_markup(patch)}</{tag}>'
+
+    return run if run.kind is Kind.BREAK else fixed(run.text, *element.outer, escape)
 
 
 def _is_code(element: Element) -> bool:

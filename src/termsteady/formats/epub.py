@@ -4,9 +4,10 @@ import posixpath
 
 from termsteady.errors import TermsteadyError
 from termsteady.formats.archive import Archive, resolved
+from termsteady.formats.headers import page_language
 from termsteady.formats.html import html_passages, parse_html
 from termsteady.formats.part import Input, Part
-from termsteady.formats.runs import Passage, has_prose, passage
+from termsteady.formats.runs import Passage, Patch, has_prose, passage
 from termsteady.formats.tree import Element
 
 _XHTML, _HTML, _NCX = "application/xhtml+xml", "text/html", "application/x-dtbncx+xml"
@@ -15,7 +16,12 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 def read(given: Input) -> Part:
     archive = Archive(given)
-    members = _members(archive)
+    _, container = archive.parse("META-INF/container.xml")
+    name = next(container.find("rootfile"), Element("", {})).get("full-path", "a package file")
+    origin, package = archive.parse(name)
+    declared = [element for element in package.find("language") if element.text()]
+    places = [(origin, Patch(*element.inner, "{}")) for element in declared[:1]]
+    members = _members(archive, name, package)
     _refuse_drm(archive, members)
     passages: list[Passage] = []
     for member, media_type in members.items():
@@ -25,6 +31,7 @@ def read(given: Input) -> Part:
             root = parse_html(origin.text, origin.name)
         else:
             origin, root = archive.parse(member)
+        places += page_language(origin)
         if media_type == _NCX:
             labels = [list(label.runs()) for nav in root.find("navMap") for label in nav.find("text")]
             numbered = enumerate(filter(has_prose, labels), 1)
@@ -32,14 +39,11 @@ def read(given: Input) -> Part:
         else:
             # A chapter's <title> is not shown to the reader.
             passages += html_passages(origin, next(root.find("body"), root), prefix)
-    return Part(passages, pack=archive.pack)
+    return Part(passages, pack=archive.pack, language_places=places)
 
 
-def _members(archive: Archive) -> dict[str, str]:
+def _members(archive: Archive, name: str, package: Element) -> dict[str, str]:
     """The members that hold text, with their media types."""
-    _, container = archive.parse("META-INF/container.xml")
-    name = next(container.find("rootfile"), Element("", {})).get("full-path", "a package file")
-    _, package = archive.parse(name)
     manifest = {item.get("id"): item for item in package.find("item")}
     spine = [reference.get("idref") for reference in package.find("itemref")]
     if unknown := [idref for idref in spine if idref not in manifest]:

@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -19,9 +20,12 @@ from termsteady.files import (
     write_folder_atomically,
 )
 from termsteady.formats.folder import listed
-from termsteady.formats.part import Input, Languages, Part, language_of
+from termsteady.formats.headers import in_unicode
+from termsteady.formats.part import Changes, Input, Languages, Part, language_of
 from termsteady.formats.patches import patches_for
+from termsteady.formats.replacing import filled, replaced
 from termsteady.formats.runs import Patch
+from termsteady.formats.slots import Original, Replacement
 
 # Module names, so that a run imports only the formats that it meets.
 _READERS = {
@@ -36,7 +40,7 @@ _READERS = {
         "ass": ".ass .ssa",
         "xliff": ".xlf .xliff .sdlxliff .mqxliff",
         "tmx": ".tmx",
-        "po": ".po",
+        "po": ".po .pot",
     }.items()
     for suffix in suffixes.split()
 }
@@ -78,7 +82,6 @@ class File:
 
     def write(self, edits: Iterable[Edit], output: Path) -> None:
         """Writes a copy with the edits, which must be editable and not overlap. On failure, nothing."""
-        refuse_overwrite([output], [self.path])
         patches: dict[Decoded, list[Patch]] = defaultdict(list)
         for edit in sorted(edits):
             passage = self._passages[edit.segment]
@@ -86,27 +89,75 @@ class File:
                 raise ValueError(f"{edit} of {self.path} is not editable.")
             if found:
                 patches[passage.origin] += found
-        contents = {}
-        for given, part in self._parts:
+        changes = []
+        for _, part in self._parts:
             origins = {passage.origin for passage in part.passages if passage.origin in patches}
-            changes = {origin: patches[origin] for origin in origins}
-            contents[given.path.relative_to(self.path)] = part.pack(changes) if changes else given.data
+            changes.append({origin: patches[origin] for origin in origins})
+        self._write(changes, output)
+
+    @cached_property
+    def originals(self) -> dict[int, Original]:
+        """What there is to translate, by segment: in a bilingual file, the sources that have no target."""
+        found: dict[int, Original] = {}
+        for (_, part), indices in zip(self._parts, self.parts, strict=True):
+            if part.sources is None:
+                found |= {i: Original.of(self._passages[i]) for i in indices}
+            else:
+                found |= {indices[i]: Original.of(b.source, keep_rows=True) for i, b in part.blanks.items()}
+        return found
+
+    def write_translation(self, replacements: Mapping[int, Replacement], language: str, output: Path) -> None:
+        """Writes a copy in which these originals are replaced, or in a bilingual file, given as targets."""
+        changes = []
+        for (given, part), indices in zip(self._parts, self.parts, strict=True):
+            own = {
+                i - indices.start: replaced(self.originals[i], replacements[i])
+                for i in indices
+                if i in replacements
+            }
+            patches: dict[Decoded, list[Patch]] = defaultdict(list)
+            if part.blanks:
+                patches[part.passages[0].origin] += filled(part.blanks, own)
+            else:
+                for index, found in own.items():
+                    patches[part.passages[index].origin] += found
+            for origin, place in part.language_places:
+                patches[origin].append(place._replace(text=place.text.format(language)))
+            # EPUB and DOCX allow only Unicode, so members of an archive stay as they are.
+            changes.append(
+                dict(in_unicode(*item) if item[0].data is given.data else item for item in patches.items())
+            )
+        self._write(changes, output)
+
+    def _write(self, changes: Iterable[Changes], output: Path) -> None:
+        refuse_overwrite([output], [self.path])
+        contents = {
+            given.path.relative_to(self.path): part.pack(own) if own else given.data
+            for (given, part), own in zip(self._parts, changes, strict=True)
+        }
         if Path() in contents:
             write_atomically(output, contents[Path()])
         else:
             write_folder_atomically(output, contents)
 
 
-def read(path: Path, encoding: str | None = None, *, languages: Languages = (None, None)) -> File:
+def read(
+    path: Path,
+    encoding: str | None = None,
+    *,
+    languages: Languages = (None, None),
+    to_translate: bool = False,
+) -> File:
     """Reads a file, or a folder as one document.
 
-    `encoding` is for files that are not Unicode. `languages` picks two of a TMX file's languages.
+    `encoding` is for files that are not Unicode. `languages` picks two of a TMX file's languages, and
+    with `to_translate` the second may be one that it does not hold yet.
     """
     # Path.is_dir raises on a path that may not be read, which read_bytes explains better.
     paths, skipped = listed(path, _READERS) if os.path.isdir(path) else ([path], [])  # noqa: PTH112
     parts = []
     for member in paths:
-        given = Input(member, read_bytes(member), encoding, languages)
+        given = Input(member, read_bytes(member), encoding, languages, to_translate)
         module = import_module(f"termsteady.formats.{_READERS.get(member.suffix.lower(), 'plain')}")
         part: Part = module.read(given)
         parts.append((given, part))

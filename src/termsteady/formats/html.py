@@ -7,8 +7,19 @@ from html.parser import HTMLParser
 
 from termsteady.errors import TermsteadyError
 from termsteady.files import Decoded
+from termsteady.formats.headers import page_language
 from termsteady.formats.part import Input, Part
-from termsteady.formats.runs import OPAQUE_RUN, Passage, Run, escape_markup, frozen, has_prose, passage, scan
+from termsteady.formats.runs import (
+    OPAQUE_RUN,
+    Kind,
+    Passage,
+    Run,
+    escape_markup,
+    frozen,
+    has_prose,
+    passage,
+    scan,
+)
 from termsteady.formats.tree import Element, decode_xml, open_element, parse_xml
 
 
@@ -49,7 +60,7 @@ def read(given: Input) -> Part:
         label = match[1].decode().lower() if match else ""
         origin = given.decoded(_SUPERSETS.get(label, label))
         root = parse_html(origin.text, origin.name)
-    return Part(html_passages(origin, root))
+    return Part(html_passages(origin, root), language_places=page_language(origin))
 
 
 def html_passages(origin: Decoded, root: Element, prefix: str = "") -> list[Passage]:
@@ -73,14 +84,23 @@ def _collect(element: Element, found: list[list[Run]], *, fixed: bool) -> None:
     if name in _BLOCKS:
         found.append([])
     if name in _OPAQUE or "noteref" in roles or _is_note_mark(element, found[-1]):
-        found[-1].append(OPAQUE_RUN)
+        found[-1].append(element.opaque() if name in _OPAQUE else OPAQUE_RUN)
     else:
-        fixed |= name == "ruby" or element.get("translate") == "no" or "notranslate" in element.get("class")
+        protected = fixed or element.get("translate") == "no" or "notranslate" in element.get("class")
+        runs, first = found[-1], len(found[-1])
+        fixed = protected or name == "ruby"
         for child in element.children:
             if isinstance(child, Element):
                 _collect(child, found, fixed=fixed)
             else:
                 found[-1] += frozen([child]) if fixed else [child]
+        if name == "ruby" and not protected and runs is found[-1]:
+            # A translation replaces the whole element: the reading belongs to the source's words.
+            start, end = element.outer
+            runs[first:] = [
+                run if run.kind is Kind.BREAK else run._replace(start=start, end=end, escape=escape_markup)
+                for run in runs[first:]
+            ]
     if name in _BLOCKS:
         found.append([])
 
@@ -154,7 +174,9 @@ class _Builder(HTMLParser):
         self.end_text(self.position())
         if tag in _ENDED_BY:
             self.end_element(_ENDED_BY[tag], _CONTAINERS)
-        element = Element(tag, {key: value or "" for key, value in attrs})
+        start = self.position()
+        end = start + len(self.get_starttag_text() or "") * (tag in _VOID)
+        element = Element(tag, {key: value or "" for key, value in attrs}, outer=(start, end))
         # Old pages open a font on every line and close none.
         if tag in _VOID or tag == "font":
             self.stack[-1].children.append(element)
@@ -163,6 +185,8 @@ class _Builder(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self.end_text(self.position())
+        if (last := self.stack[-1]).tag == tag:
+            last.outer = last.outer[0], self.text.index(">", self.position()) + 1
         if not self.end_element(frozenset([tag]), frozenset()) and tag in _BLOCKS:
             self.stack[-1].children.append(Element("br", {}))
 

@@ -7,6 +7,7 @@ from html import unescape
 
 from markdown_it.common.utils import normalizeReference
 
+from termsteady.document import OPAQUE
 from termsteady.formats.html import CODE
 from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Patch, Run, fixed, scan
 
@@ -38,6 +39,8 @@ _INLINE = re.compile(
 _EMPHASIS = re.compile(r"(?<!\\)(?:\*+|_+|~~)")
 _MARKS = {"*", "_", "~"}
 _BLOCK_MARK = re.compile(r"\s*(?:[-+=]+|\d+[.)])(?!\S)")
+_BLOCK_MARK_END = re.compile(r"^(?:\d+(?=[.)](?!\S))|(?=[-+=]+(?!\S)))")
+_BOX_OR_ALERT = re.compile(r"[ xX]|![A-Z]+")
 _READING = re.compile(r"<r[tp]\b[^<>]*>[^<]*|<[^<>]*>")
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#$]|!$")
 
@@ -48,6 +51,8 @@ def inline_runs(content: str, offset: int, labels: Container[str]) -> Iterator[R
     counts = Counter(mark[0][0] for mark in _EMPHASIS.finditer(content) if _can_emphasise(mark))
 
     def escape(patch: Patch) -> str | None:
+        if patch.forced:
+            return _BLOCK_MARK_END.sub(r"\g<0>\\", _escaped(patch.text))
         return _escape(content, patch.start - offset, patch.end - offset, patch.text)
 
     def meaning(match: re.Match[str]) -> str | Run | list[Run]:
@@ -55,17 +60,21 @@ def inline_runs(content: str, offset: int, labels: Container[str]) -> Iterator[R
             # The text of such a link is also the key to its address. Otherwise these are mere brackets.
             if normalizeReference(match["label"]) in labels:
                 return fixed(match["label"])
+            if _BOX_OR_ALERT.fullmatch(match["label"]):
+                return fixed(match[0])
             start, end = match.span("label")
             inside = scan(content, start, end, _INLINE, meaning, escape)
-            return [fixed("["), *inside, fixed(content[end : match.end()])]
+            closing = fixed(content[end : match.end()], end, match.end(), escape)
+            return [fixed("[", start - 1, start, escape), *inside, closing]
         if match["emphasis"] and not (counts[match[0][0]] > 1 and _can_emphasise(match)):
             return Run(match[0], *match.span(), escape=escape)
         if match["opaque"]:
-            return OPAQUE_RUN
+            is_note = match[0].startswith(("[^", "<sup"))
+            return OPAQUE_RUN if is_note else fixed(OPAQUE, *match.span(), escape)
         if match["break"]:
             return BREAK_RUN
         if match["ruby"]:
-            return fixed(unescape(_READING.sub("", match[0])))
+            return fixed(unescape(_READING.sub("", match[0])), *match.span(), escape)
         return match["escaped"] or unescape(match["reference"] or "")
 
     return scan(content, 0, len(content), _INLINE, meaning, escape)
@@ -88,4 +97,8 @@ def _escape(content: str, start: int, end: int, new: str) -> str | None:
     row = re.split(r"[\r\n]", content[max(start - 80, 0) : start])[-1]
     if _BLOCK_MARK.match(row + new + after) and not _BLOCK_MARK.match(row + content[start : end + 1]):
         return None
-    return _SPECIAL.sub(r"\\\g<0>", new)
+    return _escaped(new)
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)

@@ -1,8 +1,9 @@
 """What a format's reader is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from termsteady.document import Segment
 from termsteady.files import Decoded, decode
@@ -30,9 +31,29 @@ class Input:
     data: bytes
     encoding: str | None
     languages: Languages
+    to_translate: bool = False
+    """The target language need not be in the file yet."""
 
     def decoded(self, declared: str | None = None) -> Decoded:
         return decode(self.data, str(self.path), self.encoding, declared)
+
+
+class Copy(NamedTuple):
+    """How a target is made: `source`, translated and between `before` and `after`, replaces `target`."""
+
+    source: tuple[int, int]
+    target: tuple[int, int]
+    before: str = ""
+    after: str = ""
+
+
+class Blank(NamedTuple):
+    """A unit of a bilingual file that has no translation yet."""
+
+    source: Passage
+    content: tuple[int, int]
+    """Its source with all inline markup. Several blanks may be parts of one copy."""
+    copy: Copy
 
 
 def _patched_alone(changes: Changes) -> bytes:
@@ -49,3 +70,6 @@ class Part:
     languages: Languages = (None, None)
     pack: Callable[[Changes], bytes] = _patched_alone
     """Makes the file's new bytes. In an archive, the passages have several origins."""
+    blanks: Mapping[int, Blank] = field(default_factory=dict)
+    language_places: Sequence[tuple[Decoded, Patch]] = ()
+    """Where a translation names its language: `{}` in each patch stands for the tag."""

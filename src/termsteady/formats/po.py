@@ -6,12 +6,23 @@ from dataclasses import dataclass, field
 
 from termsteady.errors import TermsteadyError
 from termsteady.files import Decoded, line_spans
-from termsteady.formats.part import Input, Part
-from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Patch, Run, passage, scan, text_of
+from termsteady.formats.part import Blank, Copy, Input, Part
+from termsteady.formats.runs import (
+    BREAK_RUN,
+    OPAQUE_RUN,
+    Patch,
+    Run,
+    has_prose,
+    passage,
+    scan,
+    text_of,
+    without,
+)
 
 _DECLARED = re.compile(rb'^"Content-Type:[^"]*charset=(?!CHARSET)([\w.-]+)', re.MULTILINE)
 _LINE = re.compile(r'\s*(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
 _ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9A-Fa-f]+|.)")
+_NO_LANGUAGE = re.compile(r'^"Language: *(?=\\n")', re.MULTILINE)
 _MEANINGS: dict[str, str | Run] = {'\\"': '"', "\\\\": "\\", "\\t": "\t", "\\n": BREAK_RUN, "\\r": BREAK_RUN}
 
 
@@ -20,11 +31,16 @@ class _Entry:
     strings: dict[str, list[Run]] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
 
+    def content(self, keyword: str) -> tuple[int, int]:
+        """From its first string's opening mark to its last one's closing mark, without them."""
+        return self.strings[keyword][0].start, self.strings[keyword][-1].end
+
 
 def read(given: Input) -> Part:
     declared = _DECLARED.search(given.data)
     origin = given.decoded(declared[1].decode() if declared else None)
     sources, passages, header = [], [], ""
+    blanks: dict[int, Blank] = {}
     for entry in _entries(origin):
         if not text_of(entry.strings.get("msgid", [])):
             header = header or text_of(entry.strings.get("msgstr", []))
@@ -33,11 +49,16 @@ def read(given: Input) -> Part:
             if keyword.startswith("msgstr"):
                 plural = keyword not in ("msgstr", "msgstr[0]") and "msgid_plural" in entry.strings
                 place = f"line {entry.lines[keyword]}"
-                sources.append(
-                    passage(origin, entry.strings["msgid_plural" if plural else "msgid"], place).segment
-                )
+                msgid = "msgid_plural" if plural else "msgid"
+                source, content = passage(origin, entry.strings[msgid], place), entry.content(msgid)
+                sources.append(source.segment)
+                if not text_of(runs) and has_prose(source.runs):
+                    blanks[len(sources) - 1] = Blank(source, content, Copy(content, entry.content(keyword)))
                 passages.append(passage(origin, runs, place))
-    return Part(passages, sources, (_field(header, "X-Source-Language"), _field(header, "Language")))
+    languages = _field(header, "X-Source-Language"), _field(header, "Language")
+    unnamed = _NO_LANGUAGE.search(origin.text)
+    places = [(origin, Patch(*unnamed.span(), '"Language: {}'))] if unnamed else []
+    return Part(passages, sources, languages, blanks=blanks, language_places=places)
 
 
 def _field(header: str, name: str) -> str | None:
@@ -80,6 +101,5 @@ def _meaning(match: re.Match[str]) -> str | Run:
 
 def _escape(patch: Patch) -> str | None:
     # The program that loads the string might take these for a format directive.
-    if re.search("[%{}]", patch.text):
-        return None
-    return patch.text.replace("\\", "\\\\").replace('"', '\\"')
+    text = without("%{}", patch)
+    return text and text.replace("\\", "\\\\").replace('"', '\\"')

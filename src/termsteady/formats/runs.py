@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from termsteady.document import OPAQUE, Segment
@@ -19,6 +19,8 @@ class Patch(NamedTuple):
     start: int
     end: int
     text: str
+    forced: bool = False
+    """A fix can be left out, but a translation must be written, as nearly as the format allows."""
 
 
 Escape = Callable[[Patch], str | None]
@@ -33,6 +35,13 @@ def escape_markup(patch: Patch) -> str:
     return patch.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def without(characters: str, patch: Patch) -> str | None:
+    """For ASCII characters that a format cannot escape. Their full-width forms mean nothing to it."""
+    if patch.forced:
+        return patch.text.translate({ord(character): ord(character) + 0xFEE0 for character in characters})
+    return patch.text if set(characters).isdisjoint(patch.text) else None
+
+
 class Kind(Enum):
     LITERAL = auto()
     """The file holds the very same characters, so any part can be replaced."""
@@ -41,7 +50,7 @@ class Kind(Enum):
     BREAK = auto()
     """A line break with the white space round it. It reads as a space or as nothing, and always stays."""
     FIXED = auto()
-    """Read, but never edited."""
+    """Read, but never edited by a fix. If it has a span, a translation may move it or replace it whole."""
 
 
 class Run(NamedTuple):
@@ -59,11 +68,11 @@ class Run(NamedTuple):
             return Run(text, self.start + start, self.start + start + len(text), self.kind, self.escape)
         if start == 0 and end >= len(self.text):
             return self
-        return fixed(self.text[start:end])
+        return self._replace(text=self.text[start:end], kind=Kind.FIXED)
 
 
-def fixed(text: str) -> Run:
-    return Run(text, 0, 0, Kind.FIXED)
+def fixed(text: str, start: int = 0, end: int = 0, escape: Escape = as_is) -> Run:
+    return Run(text, start, end, Kind.FIXED, escape)
 
 
 OPAQUE_RUN = fixed(OPAQUE)
@@ -142,12 +151,20 @@ def passage(
     position = 0
     for start, end in opaque_spans(whole.segment.text):
         masked += [run.cut(left, right) for run, left, right in whole.between(position, start)]
-        masked.append(OPAQUE_RUN)
+        masked.append(_opaque([run.cut(left, right) for run, left, right in whole.between(start, end)]))
         position = end
     if not masked:
         return whole
     masked += [run.cut(left, right) for run, left, right in whole.between(position, whole.offsets[-1])]
     return joined(masked)
+
+
+def _opaque(runs: list[Run]) -> Run:
+    """It can be moved only if no markup lies inside it."""
+    is_text = all(run.kind in (Kind.LITERAL, Kind.ESCAPED) for run in runs)
+    if is_text and all(one.end == other.start for one, other in pairwise(runs)):
+        return fixed(OPAQUE, runs[0].start, runs[-1].end, runs[0].escape)
+    return OPAQUE_RUN
 
 
 _SPACE = " \t"

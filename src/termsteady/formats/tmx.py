@@ -1,9 +1,9 @@
 """TMX: two of a translation memory's languages."""
 
 from termsteady.errors import TermsteadyError
-from termsteady.formats.inline import inline_runs
-from termsteady.formats.part import Input, Part, is_in_language, language_of
-from termsteady.formats.runs import Run, passage
+from termsteady.formats.inline import copy_into, inline_runs
+from termsteady.formats.part import Blank, Copy, Input, Part, is_in_language, language_of
+from termsteady.formats.runs import Run, has_prose, passage
 from termsteady.formats.tree import Element, decode_xml, parse_xml
 
 
@@ -17,6 +17,7 @@ def read(given: Input) -> Part:
     declared = "".join(header.get("srclang") for header in root.elements("header"))
     source_language, target_language = _chosen_languages(given, tags, declared)
     sources, passages = [], []
+    blanks: dict[int, Blank] = {}
     for number, unit in enumerate(units, 1):
         source, target = (
             [variant for tag, variant in unit.items() if is_in_language(tag, language)]
@@ -25,9 +26,22 @@ def read(given: Input) -> Part:
         if len(source) > 1 or len(target) > 1:
             raise _choice_needed(given, tags)
         if source or target:
-            sources.append(passage(origin, _runs(source), f"unit {number}").segment)
+            original = passage(origin, _runs(source), f"unit {number}")
+            sources.append(original.segment)
+            if has_prose(original.runs) and not has_prose(_runs(target)):
+                copy = _copy(origin.text, source[0], target, target_language)
+                blanks[len(sources) - 1] = Blank(original, copy.source, copy)
             passages.append(passage(origin, _runs(target), f"unit {number}"))
-    return Part(passages, sources, (source_language, target_language))
+    return Part(passages, sources, (source_language, target_language), blanks=blanks)
+
+
+def _copy(text: str, source: Element, targets: list[Element], language: str) -> Copy:
+    content = source.elements("seg")[0].inner
+    if segments := [seg for target in targets for seg in target.elements("seg")]:
+        return copy_into(text, content, segments[0])
+    place = targets[0].outer if targets else (source.outer[1], source.outer[1])
+    attribute = "lang" if "lang" in source.attributes else "xml:lang"  # TMX 1.1 has no prefix
+    return Copy(content, place, f'<tuv {attribute}="{language}"><seg>', "</seg></tuv>")
 
 
 def _runs(variants: list[Element]) -> list[Run]:
@@ -48,12 +62,11 @@ def _chosen_languages(given: Input, tags: list[str], declared: str) -> tuple[str
     source, target = given.languages
     if source is None:
         # A header may say *all*, or name the language that the user wants repaired.
-        choices = (declared, language_of(declared), other_than(target), *tags[:1] * (len(tags) == 2))
+        choices = (declared, language_of(declared), other_than(target), *tags[:1] * (len(tags) <= 2))
         source = next((c for c in choices if covered(c) and not {*covered(c)} & {*covered(target)}), None)
     target = target or other_than(source)
-    if not (source and target and covered(source) and covered(target)) or {*covered(source)} & {
-        *covered(target)
-    }:
+    present = covered(source) and (covered(target) or given.to_translate)
+    if not (source and target and present) or {*covered(source)} & {*covered(target)}:
         raise _choice_needed(given, tags)
     return source, target
 

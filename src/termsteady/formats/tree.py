@@ -6,14 +6,26 @@ from dataclasses import dataclass, field
 from html.entities import html5
 from xml.parsers import expat
 
+from termsteady.document import OPAQUE
 from termsteady.errors import TermsteadyError
 from termsteady.files import Decoded, decode
-from termsteady.formats.runs import BREAK_RUN, OPAQUE_RUN, Kind, Patch, Run, escape_markup, fixed, text_of
+from termsteady.formats.runs import (
+    BREAK_RUN,
+    OPAQUE_RUN,
+    Kind,
+    Patch,
+    Run,
+    escape_markup,
+    fixed,
+    text_of,
+    without,
+)
 
 MAX_DEPTH = 200
 """Real documents nest a few dozen deep at most. The limit also lets the readers recurse."""
 
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_START_TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 
 
 @dataclass(slots=True)
@@ -22,6 +34,10 @@ class Element:
     """With its prefix, as in the file."""
     attributes: dict[str, str]
     children: list["Element | Run"] = field(default_factory=list)
+    outer: tuple[int, int] = (0, 0)
+    """Where it lies in the file, with its tags. Empty if it is never closed."""
+    inner: tuple[int, int] = (0, 0)
+    """The same without its tags, in XML only."""
 
     @property
     def name(self) -> str:
@@ -55,6 +71,9 @@ class Element:
     def text(self) -> str:
         return text_of(self.runs())
 
+    def opaque(self) -> Run:
+        return fixed(OPAQUE, *self.outer, escape_markup)
+
 
 def open_element(stack: list[Element], element: Element, name: str, line: int) -> None:
     if len(stack) > MAX_DEPTH:
@@ -72,7 +91,7 @@ def too_deep(name: str, line: int) -> TermsteadyError:
 
 def _escape_cdata(patch: Patch) -> str | None:
     # CDATA has no escapes, and what tools put in it is mostly HTML, where these would become markup.
-    return None if re.search(r"[<>\]]", patch.text) else patch.text
+    return without("<>]", patch)
 
 
 def decode_xml(data: bytes, name: str, encoding: str | None = None) -> Decoded:
@@ -100,7 +119,7 @@ class _Builder:
         parser.UseForeignDTD(True)  # XHTML's named characters then arrive as skipped entities.
         parser.DefaultHandler = lambda _: None  # Having one keeps expat from expanding entities in text.
         parser.StartElementHandler = self.start
-        parser.EndElementHandler = lambda _: self.stack.pop()
+        parser.EndElementHandler = self.end
         parser.CharacterDataHandler = self.characters
         parser.StartCdataSectionHandler = parser.EndCdataSectionHandler = self.toggle_cdata
         parser.EntityDeclHandler = lambda name, _, value, *rest: self.entities.setdefault(name, value)
@@ -129,7 +148,16 @@ class _Builder:
         return self.offset
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        open_element(self.stack, Element(tag, attributes), self.origin.name, self.parser.CurrentLineNumber)
+        start_tag = _START_TAG.match(self.origin.text, self.position())
+        assert start_tag
+        element = Element(tag, attributes, outer=start_tag.span(), inner=(start_tag.end(), start_tag.end()))
+        open_element(self.stack, element, self.origin.name, self.parser.CurrentLineNumber)
+
+    def end(self, _: str) -> None:
+        element, text = self.stack.pop(), self.origin.text
+        if not text.endswith("/>", *element.outer):
+            element.inner = element.inner[0], self.position()
+            element.outer = element.outer[0], text.index(">", element.inner[1]) + 1
 
     def toggle_cdata(self) -> None:
         self.in_cdata = not self.in_cdata
