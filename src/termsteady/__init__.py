@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from termsteady.metrics.scoring import Score, score
     from termsteady.metrics.tally import Tally, tally
     from termsteady.report.compare import compare
+    from termsteady.translate.api import Translation, translate_file, translate_lines
+    from termsteady.translate.options import TranslateOptions
 
 __all__ = [
     "Corpus",
@@ -28,6 +30,8 @@ __all__ = [
     "Segment",
     "Tally",
     "TermsteadyError",
+    "TranslateOptions",
+    "Translation",
     "align_sentences",
     "align_words",
     "check",
@@ -37,6 +41,8 @@ __all__ = [
     "repair",
     "score",
     "tally",
+    "translate_file",
+    "translate_lines",
 ]
 
 # Imported on first use: the command imports this package too, and `--help` should be instant.
@@ -51,6 +57,8 @@ _MODULES = {
         "metrics.scoring": "Score score",
         "metrics.tally": "Tally tally",
         "report.compare": "compare",
+        "translate.api": "Translation translate_file translate_lines",
+        "translate.options": "TranslateOptions",
     }.items()
     for name in names.split()
 }

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from termsteady.cli import align, compare, repair, score, train
+from termsteady.cli import align, compare, repair, score, train, translate
 from termsteady.errors import TermsteadyError
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="termsteady", description="Find and fix the names and terms that drift in a machine translation."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (repair, align, score, compare, train):
+    for module in (repair, translate, align, score, compare, train):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
 

@@ -1,0 +1,1 @@
+"""Translating whole documents: paragraphs, engines, and each segment given its own translation back."""

@@ -1,0 +1,49 @@
+"""Answers that came back in good order but are no translation."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from termsteady.consistency.faults import _loops
+from termsteady.languages import Language
+from termsteady.languages.sentences import has_letters, sentences
+from termsteady.translate.engine import Rejected
+from termsteady.translate.paragraphs import letters
+
+_PROSE_WORDS = 4
+_LOOP_GROWTH = 2  # a laugh may be many words for one, but is not much longer
+_REPEAT_LETTERS = 16  # two short sentences may well have one translation
+
+
+def fault(texts: Sequence[str], translation: str, languages: tuple[Language, Language]) -> Rejected | None:
+    source, target = languages
+    if not translation.strip():
+        return Rejected("the answer was empty")
+    ours = [sentence for text in texts for sentence in sentences(text, source)]
+    theirs = [sentence for line in translation.split("\n") for sentence in sentences(line, target)]
+    grown = len(translation) * letters(target) > _LOOP_GROWTH * sum(map(len, texts)) * letters(source)
+    if grown and _loops([word.text.lower() for word in target.split(translation)]):
+        return Rejected("the answer repeats itself over and over")
+    if len(ours) > 1 and _repeats(theirs, _REPEAT_LETTERS // letters(target)) > _repeats(ours, 0):
+        return Rejected("the answer has a sentence twice")
+    copied = set(map(_letters_of, [*theirs, translation]))
+    if source is not target and any(_letters_of(s) in copied and _is_prose(s, languages) for s in ours):
+        return Rejected("the answer is a copy of the source")
+    return None
+
+
+def _repeats(found: list[str], shortest: int) -> int:
+    return sum(count - 1 for sentence, count in Counter(found).items() if len(sentence) >= shortest)
+
+
+def _letters_of(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
+
+
+def _is_prose(sentence: str, languages: tuple[Language, Language]) -> bool:
+    """Names, titles and text that is already in another language rightly stay as they are."""
+    source, target = languages
+    words = [word.text for word in source.split(sentence) if has_letters(word.text)]
+    if not source.spaced and target.spaced:
+        return not all(source.sound(word) == word.lower() for word in words)
+    ours, theirs = (sum(side.is_function_word(w) and not w.istitle() for w in words) for side in languages)
+    return len(words) >= _PROSE_WORDS and ours > theirs
