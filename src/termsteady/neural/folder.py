@@ -1,8 +1,7 @@
 """A trained model, and the folder that holds it."""
 
 import json
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +14,9 @@ from termsteady.errors import TermsteadyError
 from termsteady.files import read_bytes, write_folder_atomically
 from termsteady.neural.cluster import best_device
 from termsteady.neural.models.network import Network
-from termsteady.neural.search import Hypothesis
 from termsteady.neural.settings import Config
 from termsteady.neural.tokens import Tokens, pack
 from termsteady.neural.vocabulary import Vocabularies
-
-_log = logging.getLogger(__name__)
 
 CONFIG, WEIGHTS = Path("config.json"), Path("model.safetensors")
 _FORMAT, _VERSION = "termsteady-model", 1
@@ -66,19 +62,6 @@ class Model(NamedTuple):
         filled = (index for index, segment in enumerate(segments) if segment.strip())
         for run in pack(filled, lambda index: len(sources[index].ids), self.config.packing.instance_limit):
             yield run, Tokens.joined([sources[index] for index in run])
-
-    def texts(self, hypothesis: Hypothesis, count: int) -> list[str]:
-        """`count` texts. If a model that is free to wrote more or fewer sentences, the first has them all."""
-        texts = [self.vocabularies.target.decode(sentence) for sentence in hypothesis.sentences]
-        return texts if len(texts) == count else [" ".join(texts), *[""] * (count - 1)]
-
-
-def warn_if_cut(hypotheses: Iterable[Hypothesis]) -> None:
-    if count := sum(hypothesis.cut for hypothesis in hypotheses):
-        _log.warning(
-            f"In {count} passage(s) a sentence was stopped at its length limit. "
-            "Train the model for longer, or raise search.length_ratio in its config.json."
-        )
 
 
 def read_config(folder: Path, task: str | None = None) -> Config:

@@ -16,7 +16,7 @@ from termsteady.neural.folder import Model
 from termsteady.neural.models.layout import Side
 from termsteady.neural.models.network import Network, State
 from termsteady.neural.tokens import PAD, Tokens
-from termsteady.neural.translator import generate
+from termsteady.neural.translator import Writer
 
 _LOOKAHEAD = 3  # tokens after a path that are scored with it, or the start of a name would beat the whole
 _WORD = regex.compile(r"\p{Cased}+")
@@ -26,12 +26,12 @@ def load(folder: Path) -> "Repairer":
     return Repairer(Model.load(folder, "repair"), folder)
 
 
-class Repairer:
+class Repairer(Writer):
     """A `consistency.trained.RepairModel`."""
 
     def __init__(self, model: Model, folder: Path) -> None:
-        self.model, self.folder = model, folder
-        self.languages = model.config.source_language, model.config.target_language
+        super().__init__(model)
+        self.folder = folder
 
     def require_languages(self, source: str, target: str) -> None:
         if (source, target) != self.languages:
@@ -52,7 +52,7 @@ class Repairer:
         return found
 
     def rewrite(self, draft: Text, forks: Sequence[Fork]) -> list[str]:
-        (texts,) = generate(self.model, [draft.segments], [self._sources(draft, forks)])
+        (texts,) = self.write([draft.segments], [self._sources(draft, forks)])
         vocabulary = self.model.vocabularies.target
         recased = _recased(texts, draft) if self.model.config.vocabulary.lowercase else texts
         # What the model only copied keeps its own spacing and capitals.

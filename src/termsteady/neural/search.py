@@ -1,6 +1,6 @@
 """Beam search that returns one sentence for each sentence of the source."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -79,10 +79,17 @@ class _Rules:
 @torch.inference_mode()
 def search(network: Network, sources: Sequence[Tokens], settings: SearchSettings) -> list[Hypothesis]:
     """The best hypothesis for each instance, in order."""
+    return in_batches(sources, settings, lambda batch: _search_batch(network, batch, settings))
+
+
+def in_batches(
+    sources: Sequence[Tokens], settings: SearchSettings, run: Callable[[list[Tokens]], list[Hypothesis]]
+) -> list[Hypothesis]:
+    """Runs a search on sources of like length at a time, and restores their order."""
     found: dict[int, Hypothesis] = {}
     by_length = sorted(range(len(sources)), key=lambda index: len(sources[index].ids))
     for batch in pack(by_length, lambda index: len(sources[index].ids), settings.batch_tokens):
-        found.update(zip(batch, _search_batch(network, [sources[i] for i in batch], settings), strict=True))
+        found.update(zip(batch, run([sources[index] for index in batch]), strict=True))
     return [found[index] for index in range(len(sources))]
 
 

@@ -115,6 +115,8 @@ class SearchSettings(Table):
     length_margin: PositiveInt = 10
     keep_sentences: bool = True
     batch_tokens: PositiveInt = 2048
+    int8: bool = True
+    """On a CPU, a plain Transformer for single segments runs in CTranslate2."""
 
 
 class Packing(Table):

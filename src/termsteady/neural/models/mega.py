@@ -13,14 +13,19 @@ from termsteady.neural.settings import ModelSettings
 _STD = 0.02
 
 
+def _weight_std(settings: ModelSettings) -> float:
+    """The released value at the released width. A narrow model would hardly start learning with that."""
+    return float(_STD * (512 / settings.width) ** 0.5)
+
+
 class _Gated(Sublayer):
     """What self- and cross-attention share: the relative bias, and the gates around the result."""
 
     def __init__(self, settings: ModelSettings, value_width: int) -> None:
         super().__init__()
         self.settings = settings
-        self.value = linear(settings.width, value_width, _STD)
-        self.output = linear(value_width, settings.width, _STD)
+        self.value = linear(settings.width, value_width, _weight_std(settings))
+        self.output = linear(value_width, settings.width, _weight_std(settings))
         self.bias = nn.Parameter(_STD * torch.randn(2 * settings.max_distance + 1))
         self.hidden_dropout, self.dropout = Dropout(settings.hidden_dropout), Dropout(settings.dropout)
         self.norm = nn.LayerNorm(settings.width)
@@ -60,7 +65,7 @@ class GatedSelfAttention(_Gated):
         self.causal = causal
         self.ema = DampedEMA(settings.width, settings.ema_order, both_ways=not causal)
         self.widths = [settings.key_width, settings.value_width, settings.width, settings.width]
-        self.project = linear(settings.width, sum(self.widths), _STD)
+        self.project = linear(settings.width, sum(self.widths), _weight_std(settings))
         self.kappa = nn.Parameter(_STD * torch.randn(2, settings.key_width))
         self.mu = nn.Parameter(torch.zeros(2, settings.key_width))
 
@@ -104,8 +109,8 @@ class GatedCrossAttention(_Gated):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings, settings.width)
         self.widths = [settings.key_width, settings.width, settings.width]
-        self.project = linear(settings.width, sum(self.widths), _STD)
-        self.key = linear(settings.width, settings.key_width, _STD)
+        self.project = linear(settings.width, sum(self.widths), _weight_std(settings))
+        self.key = linear(settings.width, settings.key_width, _weight_std(settings))
 
     def forward(self, x: Tensor, side: Side, memory: Memory | None) -> Tensor:
         assert memory
@@ -138,5 +143,5 @@ def sublayers(settings: ModelSettings, layers: int, roles: tuple[Role, ...]) -> 
             else GatedSelfAttention(settings, role == "decoder")
             for role in roles
         ]
-        stack.append(FeedForward(settings, smooth=True, std=_STD))
+        stack.append(FeedForward(settings, smooth=True, std=_weight_std(settings)))
     return stack

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from termsteady.neural.models import mega, transformer
 from termsteady.neural.models.layout import Memory, Past, Side, Step
+from termsteady.neural.models.products import product
 from termsteady.neural.models.sublayer import Dropout, Sublayer
 from termsteady.neural.settings import Design
 from termsteady.neural.tokens import OPEN
@@ -65,7 +66,7 @@ class Network(nn.Module):
         return x * source.weights[:, None] if self.lattice.enabled and self.lattice.weights else x
 
     def log_probabilities(self, states: Tensor) -> Tensor:
-        return (states @ self.embedding.weight.T).log_softmax(-1, torch.float32)
+        return product(states, self.embedding.weight).log_softmax(-1, torch.float32)
 
     def start(self, source: Side) -> State:
         """One empty hypothesis for each instance."""

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from termsteady.neural.models.layout import Memory, Past, Side, Step
+from termsteady.neural.models.products import Linear
 from termsteady.neural.settings import ModelSettings
 
 
@@ -39,7 +40,7 @@ class Dropout(nn.Dropout):
 
 def linear(inputs: int, outputs: int, std: float | None = None) -> nn.Linear:
     """Zero biases, and Xavier's weights unless `std` is given."""
-    layer = nn.Linear(inputs, outputs)
+    layer = Linear(inputs, outputs)
     nn.init.zeros_(layer.bias)
     if std:
         nn.init.normal_(layer.weight, std=std)

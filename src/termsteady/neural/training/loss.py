@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from termsteady.neural.models.products import outer_sum, product
+
 _BLOCK_LOGITS = {"cpu": 1 << 21, "cuda": 1 << 26}
 
 
@@ -26,20 +28,17 @@ class _Fused(torch.autograd.Function):
         size = len(table)
         block = max(1, _BLOCK_LOGITS[states.device.type] // size)
         loss = states.new_zeros((), dtype=torch.float32)
-        for_states, for_table = torch.empty_like(states), torch.zeros_like(table)
+        for_states, for_table = torch.empty_like(states), table.new_zeros(table.T.shape)
         for start in range(0, len(states), block):
             x, right = states[start : start + block], labels[start : start + block, None]
-            scores = (x @ table.T).log_softmax(1, torch.float32)
+            scores = product(x, table).log_softmax(1, torch.float32)
             loss -= (1 - smoothing) * scores.gather(1, right).sum() + smoothing / size * scores.sum()
             if learns:  # the gradient of the logits is the prediction less the smoothed label
                 errors = scores.exp_().sub_(smoothing / size)
                 errors.scatter_add_(1, right, errors.new_full(right.shape, smoothing - 1))
-                for_states[start : start + block] = errors @ table
-                if torch.is_autocast_enabled(states.device.type):
-                    for_table += errors.T @ x
-                else:
-                    for_table.addmm_(errors.T, x)
-        ctx.save_for_backward(for_states, for_table)
+                for_states[start : start + block] = product(errors, table.T)
+                for_table += outer_sum(x, errors)
+        ctx.save_for_backward(for_states, for_table.T)
         return loss
 
     @staticmethod
