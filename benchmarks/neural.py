@@ -26,8 +26,9 @@ from termsteady.neural.export import Exported
 from termsteady.neural.models.network import Network
 from termsteady.neural.search import search
 from termsteady.neural.settings import Design, ModelSettings, Packing, SearchSettings, Stage
-from termsteady.neural.tokens import SPECIALS, Tokens, pack
+from termsteady.neural.tokens import SPECIALS, Tokens
 from termsteady.neural.training.learner import Learner
+from termsteady.translate.packing import pack
 
 CPU = torch.device("cpu")
 TABLES = {
@@ -112,7 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peer_python", metavar="PEER_PYTHON")
     defaults = {"width": 256, "layers": 3, "heads": 4, "vocabulary": 8000, "dropout": 0.1, "beam": 5}
-    defaults |= {"batch_tokens": 4096, "batches": 6, "rounds": 3, "threads": torch.get_num_threads()}
+    defaults |= {"batch_tokens": 4096, "batches": 4, "rounds": 3, "threads": torch.get_num_threads()}
     for name, value in defaults.items():
         parser.add_argument(
             f"--{name.replace('_', '-')}", type=type(value), default=value, help="default: %(default)s"

@@ -5,6 +5,7 @@ import random
 import tracemalloc
 from collections import Counter
 from pathlib import Path as File
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -27,6 +28,7 @@ from termsteady.neural.recipe import read_recipe
 from termsteady.neural.settings import LatticeSettings, Packing
 from termsteady.neural.tokens import OPEN, Tokens, sentences_in
 from termsteady.neural.vocabulary import Vocabularies
+from termsteady.translate.engine import Traits, Unavailable
 
 REPAIR = 'task = "repair"', "lattice.enabled = true"
 
@@ -223,3 +225,26 @@ def test_prepared_data_is_used_again_until_its_text_changes(recipe, command, tmp
     (tmp_path / "dev.de").write_text("anders\n" * 24)
     (train, valid), (old_train, old_valid) = command(*arguments).splitlines(), first.splitlines()
     assert train == old_train and valid != old_valid
+
+
+def test_an_engine_writes_drafts_and_is_not_asked_twice_after_a_failure(recipe, tmp_path, monkeypatch):
+    answered, down = [], ["waits"]
+
+    def translate(requests):
+        texts = [request.texts[0] for request in requests]
+        answered.extend(text for text in texts if text.split()[1] not in down)
+        return [
+            Unavailable("it is down") if text.split()[1] in down else [f"Der {text[::-1]}"] for text in texts
+        ]
+
+    engine = SimpleNamespace(traits=Traits("mirror", batch_size=999), translate=translate)
+    monkeypatch.setattr("termsteady.neural.data.drafters.open_engine", lambda *_: engine)
+    path = recipe('task = "repair"', 'drafts_engine = "mirror"', 'training.valid = ["train"]')
+    with pytest.raises(TermsteadyError, match=r"mirror gave no draft for \d+ of 180 lines, .* it is down"):
+        prepared(path)
+    down.clear()
+    data, both = prepared(path)
+    sources = (tmp_path / "train.en").read_text("utf-8").splitlines()
+    drafts = [both.target.decode(data[index][0].ids.tolist()) for index in range(len(data))]
+    assert drafts == [f"Der {source[::-1]}" for source in sources]
+    assert sorted(answered) == sorted(set(sources))

@@ -9,8 +9,9 @@ from termsteady.languages.text import Text
 from termsteady.neural.drafts import Draft
 from termsteady.neural.models.layout import Side
 from termsteady.neural.settings import LatticeSettings, VocabularySettings
-from termsteady.neural.tokens import CLOSE, OPEN, Tokens, pack
+from termsteady.neural.tokens import CLOSE, OPEN, Tokens
 from termsteady.neural.vocabulary import Spelling, Vocabularies, Vocabulary, learn_pieces
+from termsteady.translate.packing import pack
 
 PIECES = learn_pieces([" a sandstorm came the dust storm ended 沙尘暴"] * 9, 400)
 

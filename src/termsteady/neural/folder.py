@@ -15,8 +15,9 @@ from termsteady.files import read_bytes, write_folder_atomically
 from termsteady.neural.cluster import best_device
 from termsteady.neural.models.network import Network
 from termsteady.neural.settings import Config
-from termsteady.neural.tokens import Tokens, pack
+from termsteady.neural.tokens import Tokens
 from termsteady.neural.vocabulary import Vocabularies
+from termsteady.translate.packing import pack
 
 CONFIG, WEIGHTS = Path("config.json"), Path("model.safetensors")
 _FORMAT, _VERSION = "termsteady-model", 1

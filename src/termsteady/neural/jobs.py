@@ -16,7 +16,7 @@ from termsteady.neural.cluster import Cluster
 from termsteady.neural.data.dataset import Dataset
 from termsteady.neural.data.prepare import Preparation
 from termsteady.neural.data.workshop import Workshop, digest
-from termsteady.neural.folder import WEIGHTS, Model, read_config, read_weights
+from termsteady.neural.folder import CONFIG, WEIGHTS, Model, read_config, read_weights
 from termsteady.neural.models.network import Network
 from termsteady.neural.recipe import leaves, read_recipe
 from termsteady.neural.settings import Design, Recipe
@@ -161,7 +161,7 @@ class Job:
         lock = FileLock(self.output / ".lock", timeout=0)
         try:
             self.output.mkdir(parents=True, exist_ok=True)
-            if (self.output / WEIGHTS).exists() and not (self.output / "stages").exists():
+            if (self.output / CONFIG).exists() and not (self.output / "stages").exists():
                 raise TermsteadyError(f"{self.output} already holds a model. Train into another folder.")
             self.cluster.alone(lock.acquire)
             yield

@@ -17,6 +17,7 @@ from pydantic import (
 
 from termsteady.errors import TermsteadyError
 from termsteady.languages import language
+from termsteady.translate.packing import PARAGRAPH_CHARACTERS
 
 
 def _code(tag: str) -> str:
@@ -123,7 +124,7 @@ class Packing(Table):
     """How sentences are put together for a model."""
 
     unit: Unit = "sentence"
-    paragraph_characters: PositiveInt = 256
+    paragraph_characters: PositiveInt = PARAGRAPH_CHARACTERS
     instance_tokens: PositiveInt = 512
 
     @property
@@ -197,12 +198,18 @@ class Recipe(Design):
     seed: NonNegativeInt = 1
     start_from: str = ""
     drafts_from: str = ""
+    drafts_engine: str = ""
+    drafts_engine_model: str = ""
     files: Files = Files()
     training: Stage = Stage()
     """What the stages have in common."""
     stages: Annotated[dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Stage], Field(min_length=1)]
     run: list[str] = []
     """The stages to run, if not all of them in the order written."""
+
+    @property
+    def makes_drafts(self) -> bool:
+        return bool(self.drafts_from or self.drafts_engine)
 
     @property
     def plan(self) -> dict[str, Stage]:
@@ -219,10 +226,12 @@ class Recipe(Design):
     def _stages_can_run(self) -> Self:
         if unknown := [name for name in self.run if name not in self.stages]:
             raise ValueError(f"run names {unknown[0]!r}, but the stages are {', '.join(self.stages)}")
-        if self.task == "repair" and self.files.format == "guofeng" and not self.drafts_from:
+        if self.task == "repair" and self.files.format == "guofeng" and not self.makes_drafts:
             raise ValueError("the GuoFeng format has no draft files, so set drafts_from")
-        if self.drafts_from and self.task != "repair":
-            raise ValueError('drafts_from needs task = "repair"')
+        if self.makes_drafts and self.task != "repair":
+            raise ValueError('drafts_from and drafts_engine need task = "repair"')
+        if self.drafts_from and self.drafts_engine:
+            raise ValueError('drafts_from and drafts_engine are both set, so set one of them to ""')
         for name, stage in self.plan.items():
             if not stage.train or not stage.valid:
                 raise ValueError(f'stages.{name} needs corpora, as in train = ["news"] and valid = ["dev"]')

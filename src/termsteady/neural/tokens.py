@@ -1,12 +1,10 @@
 """Token ids: the special ones, and runs of them as a model reads them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-T = TypeVar("T")
 
 PAD, UNKNOWN, OPEN, CLOSE, END, MASK = range(6)
 """OPEN and CLOSE are `<s>` and `</s>`, around each sentence. END follows the last one of a target."""
@@ -52,16 +50,3 @@ def sentences_in(ids: Iterable[int]) -> list[list[int]]:
         elif token >= SPECIALS:
             sentences[-1].append(token)
     return sentences
-
-
-def pack(items: Iterable[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
-    """Greedy runs whose sizes add up to `limit` at most. An oversized item stands alone, uncut."""
-    run: list[T] = []
-    total = 0
-    for item in items:
-        if (total := total + size(item)) > limit and run:
-            yield run
-            run, total = [], size(item)
-        run.append(item)
-    if run:
-        yield run

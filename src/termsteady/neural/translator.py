@@ -26,6 +26,7 @@ class Writer:
         self.languages = model.config.source_language, model.config.target_language
         self.packing = model.config.packing
         """What it was trained on. A paragraph model expects segments that are already paragraphs."""
+        self._written = self._cut = self._reported = 0
 
     def write(
         self, documents: Sequence[Sequence[str]], encoded: Sequence[Sequence[Tokens]]
@@ -44,12 +45,19 @@ class Writer:
                 texts = [" ".join(texts), *[""] * (len(segments) - 1)]
             for index, text in zip(segments, texts, strict=True):
                 output[index] = text
-        if cut := sum(hypothesis.cut for hypothesis in hypotheses):
-            _log.warning(
-                f"In {cut} of {len(hypotheses)} passages a sentence was stopped at its length limit. "
-                "Train the model for longer, or raise search.length_ratio in its config.json."
-            )
+        self._count_cuts(hypotheses)
         return outputs
+
+    def _count_cuts(self, hypotheses: Sequence[Hypothesis]) -> None:
+        """Warns at the first, and again at each tenfold count: a corpus is written in thousands of calls."""
+        self._written += len(hypotheses)
+        self._cut += sum(hypothesis.cut for hypothesis in hypotheses)
+        if self._cut > 10 * self._reported:
+            self._reported = self._cut
+            _log.warning(
+                f"In {self._cut} of {self._written} passages so far, a sentence was stopped at its length "
+                "limit. Train the model for longer, or raise search.length_ratio in its config.json."
+            )
 
     def _search(self, sources: Sequence[Tokens]) -> list[Hypothesis]:
         network, settings = self.model.network, self.model.config.search

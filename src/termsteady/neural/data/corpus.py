@@ -15,7 +15,7 @@ from termsteady.languages import language
 from termsteady.neural.data import guofeng, toys
 from termsteady.neural.data.lines import Line, joined
 from termsteady.neural.settings import Packing, Recipe
-from termsteady.neural.tokens import pack
+from termsteady.translate.packing import pack
 
 _OPENERS: dict[str, Callable[..., Any]] = {"": open, ".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
@@ -34,7 +34,7 @@ class Corpus:
         roles = ["source", "target"] if recipe.files.format != "toy" else []
         if recipe.files.format == "plain":
             roles += ["docs"] * self._by_document
-            roles += ["drafts"] * bool(packing and recipe.task == "repair" and not recipe.drafts_from)
+            roles += ["drafts"] * bool(packing and recipe.task == "repair" and not recipe.makes_drafts)
         self.paths = {role: self._find(role) for role in roles}
 
     def digest(self) -> str:
@@ -90,7 +90,10 @@ class Corpus:
         for suffix in _OPENERS:
             if (found := Path(f"{path}{suffix}")).is_file():
                 return found
-        other = {"docs": " It has a document id for each line.", "drafts": " Or set drafts_from."}
+        other = {
+            "docs": " It has a document id for each line.",
+            "drafts": " Or set drafts_from or drafts_engine.",
+        }
         raise TermsteadyError(
             f"{path} does not exist, plain or compressed. Name the corpora's folder with --data, "
             f"or correct files.{role} in the recipe.{other.get(role, '')}"

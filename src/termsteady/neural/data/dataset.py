@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from termsteady.errors import TermsteadyError
 from termsteady.neural.data.shuffle import shuffled
 from termsteady.neural.settings import Packing
-from termsteady.neural.tokens import Pair, Tokens, pack
+from termsteady.neural.tokens import Pair, Tokens
+from termsteady.translate.packing import pack
 
 VERSION = 1
 _POOL = 20_000  # sentences or instances that are handled at once

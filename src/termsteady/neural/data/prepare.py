@@ -11,19 +11,19 @@ from pathlib import Path
 from tqdm import tqdm
 
 from termsteady.consistency.lattice import Cut, cut
-from termsteady.files import read_bytes, write_atomically
+from termsteady.files import write_atomically
 from termsteady.languages import language
 from termsteady.languages.text import Text
-from termsteady.neural import translator
 from termsteady.neural.data import dataset, links, phrases
 from termsteady.neural.data.corpus import Corpus
+from termsteady.neural.data.drafters import Drafts
 from termsteady.neural.data.lines import Line
 from termsteady.neural.data.workshop import Workshop, digest
 from termsteady.neural.drafts import Draft
-from termsteady.neural.folder import CONFIG, WEIGHTS
 from termsteady.neural.settings import Packing, Recipe, Stage
-from termsteady.neural.tokens import Tokens, pack
+from termsteady.neural.tokens import Tokens
 from termsteady.neural.vocabulary import Spelling, Vocabularies, file_names, learn_pieces
+from termsteady.translate.packing import pack
 
 _log = logging.getLogger(__name__)
 
@@ -38,10 +38,10 @@ class Preparation:
     """`start` and `drafter` are the folders of the models that `start_from` and `drafts_from` name."""
 
     def __init__(self, recipe: Recipe, workshop: Workshop, start: Path | None, drafter: Path | None) -> None:
-        self.recipe, self.workshop, self.drafter = recipe, workshop, drafter
+        self.recipe, self.workshop = recipe, workshop
         self.languages = language(recipe.source_language), language(recipe.target_language)
         self._identity = (dataset.VERSION, recipe.source_language, recipe.target_language)
-        self._drafter_digest = drafter and digest(*(read_bytes(drafter / name) for name in (CONFIG, WEIGHTS)))
+        self._drafts = Drafts(recipe, drafter, workshop.folder) if recipe.makes_drafts else None
         self.vocabularies = Vocabularies.read(start or self._learn_vocabularies(), recipe)
 
     def datasets(self, stage: Stage) -> tuple[dataset.Dataset, dataset.Dataset]:
@@ -104,7 +104,8 @@ class Preparation:
             table and table.name,
         )
         key = digest(
-            *(self._identity, recipe.task, recipe.vocabulary, packing, seed, lattice, self._drafter_digest),
+            *(self._identity, recipe.task, recipe.vocabulary, packing, seed, lattice),
+            self._drafts and self._drafts.identity,
             *(side.pieces for side in self.vocabularies),
             [corpus.digest() for corpus in corpora],
         )
@@ -128,7 +129,9 @@ class Preparation:
         lines, settings = [line for document in chunk for line in document], self.recipe.lattice
         if self.recipe.task == "translate":
             return (Tokens.sentence(self.vocabularies.source.encode(line.source)) for line in lines)
-        drafts = self._drafts(chunk) if self.drafter else [line.draft for line in lines]
+        drafts = [line.draft for line in lines]
+        if self._drafts:
+            drafts = self._drafts.of([[line.source for line in document] for document in chunk])
         if not settings.enabled:
             cuts = [Cut([draft], []) for draft in drafts]
         elif table:
@@ -141,21 +144,6 @@ class Preparation:
             found = zip(documents, links.real_forks(documents, settings), strict=True)
             cuts = [part for (_, draft), forks in found for part in cut(draft, forks)]
         return (Draft.of(part, self.vocabularies).lattice(settings) for part in cuts)
-
-    def _drafts(self, chunk: Chunk) -> list[str]:
-        """Kept apart from the instances: they are the slowest part, and serve every repair recipe."""
-        sources = [[line.source for line in document] for document in chunk]
-        path = self.workshop.folder / f"drafts-{self._drafter_digest}" / f"{digest(sources)}.txt"
-        if not path.exists():
-            path.parent.mkdir(exist_ok=True)
-            drafts = (draft for document in self._translator.translate(sources) for draft in document)
-            write_atomically(path, "".join(f"{draft}\n" for draft in drafts).encode())
-        return read_bytes(path).decode().split("\n")[:-1]
-
-    @functools.cached_property
-    def _translator(self) -> translator.Translator:
-        assert self.drafter
-        return translator.load(self.drafter)
 
     def _texts(self, lines: Sequence[Line], translations: Sequence[str]) -> tuple[Text, Text]:
         return Text([line.source for line in lines], self.languages[0]), Text(translations, self.languages[1])

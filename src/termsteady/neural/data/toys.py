@@ -17,7 +17,7 @@ _PRONOUNS = dict(zip(_NOUNS, ["er"] * 4 + ["sie"] * 4 + ["es"] * 4, strict=True)
 _VERBS = {"waits": "wartet", "sleeps": "schläft", "falls": "fällt", "shines": "glänzt", "stays": "bleibt"}
 _WORDS = _NOUNS | _VERBS
 _NAMES = ("Anka", "Boris", "Cleo", "Dario", "Edda", "Falk", "Gerda", "Hanno", "Ilse", "Jonas", "Kira", "Lutz")
-_DOCUMENTS = {"train": 6000, "valid": 100, "test": 300}
+_DOCUMENTS = {"train": 6000, "valid": 100, "test": 150}
 
 _Document = list[tuple[str, ...]]  # source, target and perhaps a draft
 

@@ -37,7 +37,9 @@ class _Gated(Sublayer):
     def _attend(self, queries: Tensor, seen: Tensor, distances: Tensor, mask: Tensor | None) -> Tensor:
         """`seen` is [rows, keys, key width + value width], and `distances` is [queries, keys]."""
         reach, width = self.settings.max_distance, self.settings.key_width
-        bias = self.bias[distances.clamp(-reach, reach) + reach].to(queries.dtype)
+        # Plain indexing would sum its gradient in an order that differs from run to run.
+        bias = self.bias.index_select(0, distances.flatten().clamp(-reach, reach) + reach)
+        bias = bias.view(distances.shape).to(queries.dtype)
         if mask is not None:
             bias = torch.where(mask, bias, -torch.inf)
         seen = seen.to(queries.dtype)[:, None]

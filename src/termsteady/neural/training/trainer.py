@@ -16,11 +16,11 @@ from termsteady.errors import TermsteadyError
 from termsteady.files import write_atomically
 from termsteady.neural.data.dataset import Dataset
 from termsteady.neural.folder import Model
-from termsteady.neural.tokens import pack
 from termsteady.neural.training import checkpoint
 from termsteady.neural.training.checkpoint import Progress
 from termsteady.neural.training.learner import Learner, learning_rate
 from termsteady.neural.training.validation import validate
+from termsteady.translate.packing import pack
 
 CHECKPOINT = "checkpoint.safetensors"
 _CHECKPOINT_SECONDS = 300
