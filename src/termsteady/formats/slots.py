@@ -10,8 +10,8 @@ from termsteady.formats.runs import Escape, Kind, Passage, as_is
 
 # Soft hyphens, and the quotation marks that continue a PO string on the next line.
 _MEANINGLESS = re.compile(r'(?:\xad|&shy;|&#173;|&#x[aA][dD];|"\s+")*')
-ROW_END = re.compile(r"[ \t]*[\r\n][\s>]*")
-"""A line break with no markup but Markdown's quote marks."""
+ROW_END = re.compile(r"[ \t]*\\?[\r\n][\s>]*")
+"""A line break with no markup but Markdown's own: a backslash before it, and quote marks after."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ class Original:
 
 
 def _joins(markup: str, keep_rows: bool) -> bool:
-    is_hard_break = markup.startswith("  ")  # in Markdown
+    is_hard_break = markup.startswith(("  ", "\\"))  # in Markdown
     return bool(
         _MEANINGLESS.fullmatch(markup) or (ROW_END.fullmatch(markup) and not keep_rows and not is_hard_break)
     )
