@@ -1,5 +1,6 @@
 """Divides a translation, in order, among the parts of its source."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,23 +13,39 @@ from termsteady.align.encoder import Encoder, Floats
 from termsteady.align.words import link_words
 from termsteady.languages import Language, Word
 
+_LENGTH_CAP = 4.0  # an engine may shorten or pad, so no length rules a share out
 
-def best_cuts(scores: ArrayLike, costs: ArrayLike, empty: ArrayLike) -> list[int]:
+
+def best_cuts(
+    scores: ArrayLike, costs: ArrayLike, empty: ArrayLike, lengths: Sequence[float] = ()
+) -> list[int]:
     """The word that each part starts at, and then the number of words, for the greatest total score.
 
     `scores` is [parts, words]: what a word gains in a part. `costs` is [parts, words + 1]: what it costs
-    to end a part before a word. `empty` is [parts]: what it costs to give a part no word.
+    to end a part before a word. `empty` is [parts]: what it costs to give a part no word. With `lengths`,
+    a part also pays the difference between the square roots of its length and the expected one.
     """
     gains = np.pad(np.cumsum(scores, axis=1, dtype=np.float64), ((0, 0), (1, 0)))  # [parts, words + 1]
     places = np.arange(gains.shape[1])
     best = np.where(places == 0, 0.0, -np.inf)  # the parts so far, if they end before each word
     origins = []
-    for gain, cost, penalty in zip(gains, np.asarray(costs), np.asarray(empty), strict=True):
-        opened = best - gain
+    for part, (gain, cost, penalty) in enumerate(
+        zip(gains, np.asarray(costs), np.asarray(empty), strict=True)
+    ):
+        opened = best - gain  # for starting at each word
         running = np.maximum.accumulate(opened)
-        starts = np.maximum.accumulate(np.where(opened == running, places, 0))
-        filled = np.concatenate(([-np.inf], running[:-1])) + gain - cost
-        origins.append(np.where(filled > best - penalty, np.roll(starts, 1), places))
+        starts = np.roll(np.maximum.accumulate(np.where(opened == running, places, 0)), 1)
+        reached = np.concatenate(([-np.inf], running[:-1]))
+        if lengths:
+            # Only lengths that cost less than the cap need a look of their own, which keeps this linear.
+            reached -= _LENGTH_CAP
+            root = math.sqrt(lengths[part])
+            for size in range(1, min(int((root + _LENGTH_CAP) ** 2) + 1, len(places))):
+                option = opened[:-size] - abs(math.sqrt(size) - root)
+                starts[size:] = np.where(option > reached[size:], places[:-size], starts[size:])
+                reached[size:] = np.maximum(option, reached[size:])
+        filled = reached + gain - cost
+        origins.append(np.where(filled > best - penalty, starts, places))
         best = np.maximum(filled, best - penalty)
     cuts = [len(places) - 1]
     for origin in reversed(origins):

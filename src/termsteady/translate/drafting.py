@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from termsteady.align.encoder import Encoder
@@ -19,7 +20,7 @@ from termsteady.translate.journal import Journal
 from termsteady.translate.options import TranslateOptions
 from termsteady.translate.paragraphs import Piece, default_characters, halves, letters, paragraphs
 from termsteady.translate.placeholders import markers
-from termsteady.translate.realign import realign
+from termsteady.translate.realign import parted, realign
 
 _LONG_SENTENCE = 200  # letters: a shorter one is not cut, since its halves would be nonsense
 
@@ -117,7 +118,8 @@ class Drafter:
     def _needs_anchors(self, job: _Job) -> bool:
         return self._options.realign == "jaccard" and len(job.pieces) > 1
 
-    def _shares(self, job: _Job, answer: list[str], answers: dict[Request, Answer]) -> Sequence[str | None]:
+    def _shares(self, job: _Job, answer: list[str], answers: dict[Request, Answer]) -> list[str]:
+        """Each piece's translation, or "" where it must be asked for again."""
         texts, translation = job.request.texts, "\n".join(answer)
         shares: Sequence[str | None]
         if self._is_one_sentence(job.request):
@@ -131,7 +133,13 @@ class Drafter:
         else:
             shares = realign(texts, translation, self._languages, self._encoder())
         pairs = zip(texts, shares, strict=True)
-        return [share if share and markers(share) == markers(text) else None for text, share in pairs]
+        kept = [share if share and markers(share) == markers(text) else "" for text, share in pairs]
+        for index, (piece, following) in enumerate(pairwise(job.pieces)):
+            # Within a segment the engine may join sentences as it likes, if both are kept.
+            joinable = following.segment == piece.segment and kept[index + 1]
+            if not joinable and piece.text.endswith((".", "。")):
+                kept[index : index + 2] = parted(kept[index], kept[index + 1], self._languages[1])
+        return kept
 
     def _is_one_sentence(self, request: Request) -> bool:
         return len(request.texts) == 1 and len(sentence_spans(request.texts[0], self._languages[0])) == 1

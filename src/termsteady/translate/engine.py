@@ -37,7 +37,7 @@ class Traits(NamedTuple):
     """Everything but the request that decides the answer. Answers are used again only if it is the same."""
     unit: Unit = "paragraph"
     paragraph_characters: int | None = None
-    """If the engine was trained on paragraphs of a certain size."""
+    """If the engine is at its best with paragraphs of a certain size."""
     batch_size: int = 1
     concurrency: int = 1
     """How many threads may call `translate` at once."""

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from termsteady.consistency.faults import _loops
 from termsteady.languages import Language
-from termsteady.languages.sentences import has_letters, sentences
+from termsteady.languages.sentences import ends_sentence, has_letters, sentences
 from termsteady.translate.engine import Rejected
 from termsteady.translate.paragraphs import letters
 
-_PROSE_WORDS = 4
+_PROSE_WORDS = 3  # without a capital: "Lord of the Rings" has two
+_LEANING = 1.0  # on the Zipf scale, so words ten times as common in the source language
 _LOOP_GROWTH = 2  # a laugh may be many words for one, but is not much longer
 _REPEAT_LETTERS = 16  # two short sentences may well have one translation
 
@@ -45,5 +46,10 @@ def _is_prose(sentence: str, languages: tuple[Language, Language]) -> bool:
     words = [word.text for word in source.split(sentence) if has_letters(word.text)]
     if not source.spaced and target.spaced:
         return not all(source.sound(word) == word.lower() for word in words)
-    ours, theirs = (sum(side.is_function_word(w) and not w.istitle() for w in words) for side in languages)
-    return len(words) >= _PROSE_WORDS and ours > theirs
+    plain = [word for word in words if not word[0].isupper()]
+    leaning = sum(_commonness(word, source) - _commonness(word, target) for word in plain)
+    return leaning > _LEANING and (len(plain) >= _PROSE_WORDS or ends_sentence(sentence))
+
+
+def _commonness(word: str, language: Language) -> float:
+    return language.frequency(word) + language.is_function_word(word)

@@ -16,9 +16,11 @@ from termsteady.translate.engines import Tags, from_extra
 from termsteady.translate.engines.families import framing
 from termsteady.translate.engines.store import SETTINGS, converted
 from termsteady.translate.options import TranslateOptions
+from termsteady.translate.paragraphs import letters
 
 _END = "</s>"
 _BATCH_SIZE = 16
+_PARAGRAPH = 384  # letters: T5 breaks off after about 128 tokens of output, and the others do no better
 _GROWTH, _SLACK = 3, 16  # an output of more tokens than this many times its input's, plus these, is a loop
 _UNREPEATED = 4  # tokens, in the second try at a sentence that looped
 
@@ -47,6 +49,7 @@ class Pretrained:
             f"{folder.name} {self._framing} {self._beam}",
             # These were trained on single sentences, and drop text from anything longer.
             "sentence" if settings["model_type"] in ("marian", "m2m_100") else "paragraph",
+            _PARAGRAPH // letters(source),
             batch_size=_BATCH_SIZE,
             concurrency=self._runtime.num_translators,
         )
@@ -105,7 +108,11 @@ def _tokenizer(folder: Path) -> _Tokenizer:
     from tokenizers import Tokenizer
 
     tokenizer: Any = Tokenizer.from_str((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    tokenizer.encode_special_tokens = True
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return lambda text: tokenizer.encode(text, add_special_tokens=False).tokens, tokenizer.decoder.decode
+
+    def encode(text: str) -> list[str]:
+        tokens = tokenizer.encode(text, add_special_tokens=False).tokens
+        return [part for token in tokens for part in (token if token == _END else [token])]
+
+    return encode, tokenizer.decoder.decode

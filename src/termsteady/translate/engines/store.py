@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import snapshot_download
 
@@ -69,11 +70,18 @@ def _convert(model: str, output: Path) -> None:
         import transformers
         from ctranslate2.converters import TransformersConverter
 
+    class Converter(TransformersConverter):  # type: ignore[misc]
+        def load_tokenizer(self, *arguments: Any, **options: Any) -> Any:
+            tokenizer = super().load_tokenizer(*arguments, **options)
+            # transformers 5 leaves M2M100's language tokens out of the vocabulary that the converter reads.
+            tokenizer.add_tokens(list(getattr(tokenizer, "lang_token_to_id", ())))
+            return tokenizer
+
     if not any(_fetch(model, "model*.safetensors").glob("*.safetensors")):
         _fetch(model, "pytorch_model*.bin")
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
-        TransformersConverter(str(source)).convert(str(output), quantization="int8")
+        Converter(str(source)).convert(str(output), quantization="int8")
     except Exception as error:  # its libraries share no base class
         raise TermsteadyError(f"{model} cannot be converted ({_first_line(error)}). {_ADVICE}") from error
     for pattern in _TOKENIZERS:
