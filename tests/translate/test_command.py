@@ -1,6 +1,7 @@
 """`translate` from file to file."""
 
 import sys
+import zipfile
 
 import pytest
 
@@ -57,6 +58,35 @@ def test_markup_stays_with_its_words(job, mock, name, content, expected):
     }
     job.save(name, content)
     assert (job.run(), job.output.read_text(encoding="utf-8")) == (0, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "member", "content", "expected"),
+    [
+        (
+            "a.epub",
+            "c.xhtml",
+            "<p>一场<i>暴风雨</i>摧毁了三座房子。</p>",
+            "<p>A <i>storm</i> destroyed three houses.</p>",
+        ),
+        (
+            "a.docx",
+            "word/document.xml",
+            "<document><p><r><t>一场暴风雨摧毁了三座</t></r><r><rPr><b/></rPr><t>房子</t></r><r><t>。</t></r></p></document>",
+            "<rPr><b/></rPr><t>houses</t>",
+        ),
+    ],
+)
+def test_a_book_and_a_document_keep_their_emphasis(job, mock, name, member, content, expected):
+    job.save(name, "")
+    with zipfile.ZipFile(job.source, "w") as archive:
+        archive.writestr(member, content)
+        archive.writestr("META-INF/container.xml", '<container><rootfile full-path="a.opf"/></container>')
+        item = '<item id="c" href="c.xhtml" media-type="application/xhtml+xml"/>'
+        archive.writestr("a.opf", f'<package>{item}<itemref idref="c"/></package>')
+    mock.phrases = {"一场暴风雨摧毁了三座房子。": "A storm destroyed three houses."}
+    assert job.run("--from", "zh", "--to", "en", repair=True) == 0
+    assert expected in zipfile.Path(job.output, member).read_text(encoding="utf-8")
 
 
 def test_a_placeholder_that_the_engine_lost_is_put_back_with_a_warning(job, mock, caplog):

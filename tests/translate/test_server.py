@@ -66,6 +66,14 @@ def test_sentences_that_were_joined_by_a_comma_are_parted_again(job, mock):
     assert (job.run("--unit", "document"), job.lines, len(mock.asked)) == (0, job.german, 1)
 
 
+def test_a_long_sentence_whose_answer_breaks_off_is_translated_in_halves(job, mock):
+    english, german = ([line.replace(".", ",") for line in lines] for lines in (job.english, job.german))
+    mock.phrases = dict(zip((line[:-1] for line in english), (line[:-1] for line in german), strict=True))
+    job.save("one.txt", " ".join(english)[:-1] + ".")
+    mock.fault = lambda text: mock.reply(mock.translation(text)[:200])
+    assert (job.run(), job.lines) == (0, [" ".join(german)[:-1] + "."])
+
+
 def test_a_sentence_dropped_from_inside_a_line_is_not_lost(job, mock):
     job.save("one.txt", " ".join(job.english[:3]))
     mock.fault = lambda text: text.count(".") > 1 and mock.reply(" ".join(job.german[:2]))

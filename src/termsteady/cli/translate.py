@@ -36,7 +36,7 @@ def add_commands(commands: Commands) -> None:
         "--paragraph-characters",
         type=int,
         metavar="N",
-        help="(default: 256 for Chinese, Japanese and Korean, else 768)",
+        help="(default: 256 for Chinese, 768 for English; less for some models)",
     )
     add(
         "--realign",

@@ -16,7 +16,8 @@ _SPACES = re.compile("[\t-\r \x1c-\x1e\x85\u2028\u2029]+")
 _POSITIONAL = re.compile(
     r"%[^($%]*[A-Za-z@]|\{(?:[:!][^{}]*)?\}|(?:<|&lt;)(?:(?!<|&lt;|/>|/&gt;).)*", re.DOTALL
 )
-_CLOSES = re.compile(r"</|\]|\{\\[a-z]+0\}|<e[cpx]")
+# In DOCX every run starts by closing the one before, so there it is the new run's formatting that tells.
+_CLOSES = re.compile(r"</(?!.*<(?:\w+:)?(?:b|i|u|highlight|hyperlink)\b)|\]|\{\\[a-z]+0\}|<e[cpx]")
 _EMPHASIS = re.compile(r"[*_~]+")
 _LONGEST_MARK = 5  # ~~***
 

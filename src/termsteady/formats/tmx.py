@@ -72,6 +72,8 @@ def _chosen_languages(given: Input, tags: list[str], declared: str) -> tuple[str
 
 
 def _choice_needed(given: Input, tags: list[str]) -> TermsteadyError:
+    if given.to_translate:
+        return TermsteadyError(f"{given.path} holds {', '.join(tags)}. Give --from and --to.")
     if len(tags) < 2:
         return TermsteadyError(f"{given.path} holds no translations. Export it again with two languages.")
     return TermsteadyError(f"{given.path} holds {', '.join(tags)}. Choose two of them with --from and --to.")

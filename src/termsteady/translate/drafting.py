@@ -18,11 +18,9 @@ from termsteady.translate.engine import Answer, Engine, Rejected, Request
 from termsteady.translate.jaccard import realign_to_anchors
 from termsteady.translate.journal import Journal
 from termsteady.translate.options import TranslateOptions
-from termsteady.translate.paragraphs import Piece, default_characters, halves, letters, paragraphs
+from termsteady.translate.paragraphs import Piece, default_characters, halves, is_long, paragraphs
 from termsteady.translate.placeholders import markers
 from termsteady.translate.realign import parted, realign
-
-_LONG_SENTENCE = 200  # letters: a shorter one is not cut, since its halves would be nonsense
 
 
 @dataclass
@@ -145,7 +143,7 @@ class Drafter:
         return len(request.texts) == 1 and len(sentence_spans(request.texts[0], self._languages[0])) == 1
 
     def _is_last_try(self, request: Request, answer: Rejected) -> bool:
-        can_be_cut = answer.too_long and len(request.texts[0]) * letters(self._languages[0]) > _LONG_SENTENCE
+        can_be_cut = answer.too_long and is_long(request.texts[0], self._languages[0])
         return self._is_one_sentence(request) and not request.context and not can_be_cut
 
     def _smaller(self, job: _Job) -> list[_Job]:

@@ -7,7 +7,7 @@ from termsteady.consistency.faults import _loops
 from termsteady.languages import Language
 from termsteady.languages.sentences import ends_sentence, has_letters, sentences
 from termsteady.translate.engine import Rejected
-from termsteady.translate.paragraphs import letters
+from termsteady.translate.paragraphs import is_long, letters
 
 _PROSE_WORDS = 3  # without a capital: "Lord of the Rings" has two
 _LEANING = 1.0  # on the Zipf scale, so words ten times as common in the source language
@@ -21,8 +21,12 @@ def fault(texts: Sequence[str], translation: str, languages: tuple[Language, Lan
         return Rejected("the answer was empty")
     ours = [sentence for text in texts for sentence in sentences(text, source)]
     theirs = [sentence for line in translation.split("\n") for sentence in sentences(line, target)]
-    grown = len(translation) * letters(target) > _LOOP_GROWTH * sum(map(len, texts)) * letters(source)
-    if grown and _loops([word.text.lower() for word in target.split(translation)]):
+    growth = len(translation) * letters(target) / (sum(map(len, texts)) * letters(source))
+    # In a paragraph, realignment finds the sentence that was broken off.
+    stops_early = len(ours) == 1 and growth < 1 and ends_sentence(ours[0]) and not ends_sentence(translation)
+    if stops_early and is_long(ours[0], source):
+        return Rejected("the answer stops in the middle of the sentence", too_long=True)
+    if growth > _LOOP_GROWTH and _loops([word.text.lower() for word in target.split(translation)]):
         return Rejected("the answer repeats itself over and over")
     if len(ours) > 1 and _repeats(theirs, _REPEAT_LETTERS // letters(target)) > _repeats(ours, 0):
         return Rejected("the answer has a sentence twice")

@@ -43,7 +43,8 @@ def with_cuts(
         touching * (_BAD_ROW if b.after_break else _TOUCHING * (a.text[-1:] == " " or b.text[:1] == " "))
         for a, b in pairwise([*slots, slots[-1]])
     ]
-    empty = [_EMPTY * (not slot.pinned and bool(slot.text.strip())) for slot in slots]
+    # Word splits its runs inside words too, and such a scrap needs no word of its own.
+    empty = [_EMPTY * (index in linked.part_of and not slot.pinned) for index, slot in enumerate(slots)]
     drop_cap = (
         len(slots[0].text) == 1 and (slots[0].text + slots[1].text[:1]).isalpha() and languages[0].spaced
     )

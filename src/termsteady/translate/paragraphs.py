@@ -11,6 +11,7 @@ from termsteady.translate.options import Unit
 from termsteady.translate.packing import PARAGRAPH_CHARACTERS, pack
 
 _DOCUMENT = 16  # paragraphs: a whole book in one request could not be resumed, and no model reads that far
+_LONG_SENTENCE = 200  # letters
 _FRESH_START = 8  # paragraphs, on average, between places where one starts whatever came before
 
 
@@ -76,6 +77,11 @@ def _stretches(pieces: list[Piece], limit: int, marks_ends: bool) -> Iterator[li
 def _would_run_on(text: str, following: str) -> bool:
     """Joined by a space, a heading or a menu item would read as the start of the next sentence."""
     return not ends_clause(text) and next(filter(str.isalpha, following), "").isupper()
+
+
+def is_long(sentence: str, language: Language) -> bool:
+    """Whether its halves would still make sense."""
+    return len(sentence) * letters(language) > _LONG_SENTENCE
 
 
 def halves(piece: Piece, language: Language) -> list[Piece]:
