@@ -53,10 +53,10 @@ def test_an_input_beyond_the_models_window_is_split_and_never_truncated(t5):
         def translate(self, requests):
             long = [request for request in requests if request.texts[0].count("§") > 512]
             asked.extend(request.texts[0] for request in requests if request not in long)
-            return [t5.translate([request])[0] if request in long else ["Teil"] for request in requests]
+            return [t5.translate([request])[0] if request in long else ["Teil."] for request in requests]
 
     done = translate_lines([line], Spy(), Options(source_language="en", target_language="de"), SETTINGS)
-    assert (" ".join(asked), done.lines) == (line, ["Teil Teil"])
+    assert (" ".join(asked), done.lines) == (line, ["Teil. Teil."])
 
 
 def test_a_pair_that_the_model_lacks_is_refused():
