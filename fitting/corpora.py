@@ -21,6 +21,7 @@ from termsteady.consistency.faults import silence_faults
 from termsteady.consistency.guesses import SKETCH, Linked
 from termsteady.consistency.selection import chains_to_check
 from termsteady.document import document_ranges
+from termsteady.files import write_atomically
 from termsteady.languages import language
 from termsteady.languages.text import Text
 
@@ -71,8 +72,7 @@ def links(source: Text, target: Text) -> list[Links]:
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         blocks = link_words(_encoder(), *words, source.language, target.language)
-        path.with_suffix(".part").write_bytes(pickle.dumps([_cast(block, np.float16) for block in blocks]))
-        path.with_suffix(".part").rename(path)
+        write_atomically(path, pickle.dumps([_cast(block, np.float16) for block in blocks]))
     return [_cast(block, np.float32) for block in pickle.loads(path.read_bytes())]
 
 

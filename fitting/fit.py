@@ -15,8 +15,8 @@ import labels
 import numpy as np
 import renderings
 import training
-from corpora import Document, documents
-from planting import Planted, Planter, steady_names
+from corpora import Document, documents, linked
+from planting import Planted, Planter, glosses, steady_names
 
 from termsteady.consistency import guesses
 from termsteady.consistency.model import Model
@@ -50,15 +50,20 @@ def engine_documents(data: Path) -> list[Document]:
 
 
 def plant(human: list[Document]) -> list[tuple[Document, Planted]]:
-    names = [steady_names(document) for document in human]
-    pool = defaultdict(list)
-    for document, found in zip(human, names, strict=True):
-        pool[document.languages[1]] += [places[0].replacement for _, places in found]
-    planter = Planter(pool, seed=0)
+    # Finding names takes a choice model. A plain vote stands in, so that no earlier fit leaks into this one.
+    training.store("choice", {"features": ["count"], "layers": [[[[1.0]], [0.0]]]})
+    names, pool, meanings = [], defaultdict(list), defaultdict(list)
+    for document in human:
+        pair = linked(document, document.reference)
+        names.append(steady_names(pair))
+        pool[document.languages[1]] += [places[0].replacement for _, places in names[-1]]
+        for character, gloss in glosses(pair):
+            meanings[character].append(gloss)
+    planter = Planter(pool, dict(meanings), seed=0)
     return [
         (document, planter.plant(document, found))
         for document, found in zip(human, names, strict=True)
-        for _ in range(4 if document.corpus in LITERARY else 1)  # fiction is scarce, and matters most
+        for _ in range(6 if document.corpus in LITERARY else 2)  # fiction is scarce, and matters most
         if found
     ]
 
@@ -134,7 +139,7 @@ def main() -> None:
     planted = plant(human)
     fit_choice(engines, planted)
     examples = [row for row in drift_examples(engines, planted) if row[2].drift is not None]
-    training.store("drift", drift_model(examples, members=3))
+    training.store("drift", drift_model(examples, members=5))
     validate(examples)
 
 

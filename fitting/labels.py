@@ -45,16 +45,26 @@ def _is_respelling(features: Features) -> bool:
     )
 
 
+def _are_both_renderings(features: Features) -> bool:
+    """Whether the variant and the choice each plainly stand for the whole term, so that no link is in doubt."""
+    if features["is_name"] and features["target_has_capitals"] and features["proper"] > 0.5:
+        return features["choice_sounds_like_term"] > 0.6
+    flaws = ("strayed", "loose_end", "choice_strayed", "choice_loose_end", "linked_elsewhere")
+    sure = min(features["probability"], features["choice_probability"]) > 0.7
+    return sure and features["same_meaning"] > 0.5 and max(features[name] for name in flaws) < 0.3
+
+
 def engine_examples(document: Document) -> Iterator[Example]:
     """A variant is drift if the human is steady there, and either has the choice or writes a name."""
     human = linked(document, document.reference)
-    steady = {}  # for each term, the segments that have the human's usual rendering
+    steady = {}  # for each term, the human's usual rendering
     for verdict in weigh(human):
-        steady[verdict.chain.term.spans[0]] = _segments_with(human.target, verdict.choice.key)
+        steady[verdict.chain.term.spans[0]] = verdict.choice.key
     for translation in document.systems.values():
         pair = linked(document, translation)
         for verdict in weigh(pair):
-            usual = steady.get(verdict.chain.term.spans[0], set())
+            key = steady.get(verdict.chain.term.spans[0], "")
+            usual = _segments_with(human.target, key) if key else set()
             with_choice = _segments_with(human.target, verdict.choice.key)
             agreeing = sum(m.segment in usual for m in verdict.choice.mentions) / len(verdict.choice.mentions)
             for variant in verdict.variants:
@@ -68,9 +78,11 @@ def engine_examples(document: Document) -> Iterator[Example]:
                 elif segment in _segments_with(human.target, variant.candidate.key):
                     drift = None if verdict.is_name and segment in with_choice else False
                 elif segment in with_choice:
-                    drift = True
-                else:
-                    drift = None if is_steady or _is_respelling(variant.features) else False
+                    drift = key == verdict.choice.key  # else the choice is only a part of the human's words
+                elif _is_respelling(variant.features):
+                    drift = None
+                else:  # the human has a third wording
+                    drift = is_steady and _are_both_renderings(variant.features)
                 yield Example(
                     variant.features,
                     drift,
@@ -120,16 +132,15 @@ def planted_examples(document: Document, planted: Planted) -> Iterator[Example]:
 
 def choice_examples(document: Document, translation: list[str]) -> Iterator[Features]:
     """For two renderings of a term, the features of the one that the human uses less those of the other."""
-    pair, human = linked(document, translation), document.texts(document.reference)[1]
-    for chain in pair.chains:
+    pair, human = linked(document, translation), linked(document, document.reference)
+    for chain in pair.chains + human.chains:
         settle(chain)
     evidence = Evidence(pair)
-    for chain in pair.chains:
+    for chain, theirs in zip(pair.chains, human.chains, strict=True):
         candidates = rivals(evidence, chain, chain.candidates(pair.target))
         if len(candidates) < 2:
             continue
-        segments = {mention.segment for mention in chain.mentions}
-        shares = [len(segments & _segments_with(human, c.key)) / len(segments) for c in candidates]
+        shares = [sum(m.key == c.key for m in theirs.mentions) / len(theirs.mentions) for c in candidates]
         features = [evidence.for_choice(chain, candidate, candidates) for candidate in candidates]
         for winner, loser in permutations(range(len(candidates)), 2):
             if shares[winner] >= 0.7 and shares[loser] <= 0.2:

@@ -2,12 +2,13 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from corpora import Document, linked
+from corpora import Document
 
-from termsteady.consistency.chains import Chain
 from termsteady.consistency.choose import weigh
+from termsteady.consistency.guesses import Linked
 from termsteady.document import Edit, edited
 from termsteady.languages import language
 from termsteady.languages.text import Span, Text
@@ -23,9 +24,17 @@ class Planted:
     """Where each planted variant now stands, with the original as its replacement."""
 
 
-def steady_names(document: Document) -> list[tuple[str, list[Edit]]]:
+def glosses(pair: Linked) -> Iterator[tuple[str, str]]:
+    """Chinese characters that stand alone, each with the English word that it became."""
+    if (pair.source.language.code, pair.target.language.code) == ("zh", "en"):
+        for word, lexeme in enumerate(pair.source.lexemes):
+            gloss = pair.target.lexemes[pair.best_target[word]]
+            if len(lexeme.text) == 1 and pair.source_strength[word] > 0.7 and gloss.key and not gloss.capital:
+                yield lexeme.text, gloss.text
+
+
+def steady_names(pair: Linked) -> list[tuple[str, list[Edit]]]:
     """Each name that the human keeps the same: its source text, and its places with their text."""
-    pair = linked(document, document.reference)
     names = []
     for verdict in weigh(pair):
         choice = verdict.choice
@@ -38,7 +47,7 @@ def steady_names(document: Document) -> list[tuple[str, list[Edit]]]:
             verdict.is_name
             and choice.weight > 0.7
             and len(sure) > 1
-            and _is_plantable(pair.target, verdict.chain, choice.span)
+            and _is_plantable(pair.target, choice.span)
         ):
             places = [
                 Edit(m.segment, *pair.target.offsets(*m.target), pair.target.surface(*m.target)) for m in sure
@@ -47,17 +56,17 @@ def steady_names(document: Document) -> list[tuple[str, list[Edit]]]:
     return names
 
 
-def _is_plantable(target: Text, chain: Chain, span: Span) -> bool:
+def _is_plantable(target: Text, span: Span) -> bool:
     """Engines do not misspell the names that everyone knows."""
     text = target.surface(*span)
-    known = max(map(target.language.frequency, [text])) > 4.3
+    known = target.language.frequency(text) > 4.3
     return len(text) > 1 and not known and not text.isupper() and not target.is_foreign(*span)
 
 
 class Planter:
-    def __init__(self, names: dict[str, list[str]], seed: int) -> None:
-        """`names` has renderings of names from all documents, by language."""
-        self._names, self._random = names, random.Random(seed)
+    def __init__(self, names: dict[str, list[str]], meanings: dict[str, list[str]], seed: int) -> None:
+        """`names` has renderings of names from all documents, by language; `meanings` has `glosses`."""
+        self._names, self._meanings, self._random = names, meanings, random.Random(seed)
         self._by_sound = defaultdict(list)
         for character in "".join(names.get("zh", [])):
             sound = language("zh").sound(character)
@@ -66,6 +75,7 @@ class Planter:
 
     def plant(self, document: Document, names: list[tuple[str, list[Edit]]]) -> Planted:
         chance, edits, taken = self._random, defaultdict(list), set()
+        habits = chance.sample(self._names[document.languages[1]], 4)  # an engine reuses its wrong names
         for term, places in chance.sample(names, round(len(names) * 0.5)):
             spots = [{(p.segment, at) for at in range(p.start, p.end)} for p in places]
             if any(spot & taken for spot in spots):
@@ -74,7 +84,7 @@ class Planter:
             variant = None
             for place in chance.sample(places, chance.randint(1, min(max(1, len(places) * 2 // 5), 5))):
                 if variant is None or chance.random() < 0.4:
-                    variant = self._variant(place.replacement, term, document.languages)
+                    variant = self._variant(place.replacement, term, document.languages, habits)
                 if variant != place.replacement:
                     edits[place.segment].append(Edit(place.segment, place.start, place.end, variant))
         translation, planted = list(document.reference), []
@@ -89,16 +99,21 @@ class Planter:
             translation[segment] = edited(line, changes)
         return Planted(translation, planted)
 
-    def _variant(self, name: str, term: str, languages: tuple[str, str]) -> str:
+    def _variant(self, name: str, term: str, languages: tuple[str, str], habits: list[str]) -> str:
         chance, code = self._random, languages[1]
         kind = chance.random()
-        if kind < 0.15 and "zh" in languages:
+        if kind < 0.12 and "zh" in languages:
             return term
         if code == "zh":
             return chance.choice(self._names[code]) if kind < 0.22 else self._respelt_in_chinese(name)
+        meanings = [
+            chance.choice(self._meanings[character]) for character in term if character in self._meanings
+        ]
+        if len(meanings) == len(term) < 4 and chance.random() < 0.3:
+            return " ".join(meanings).title()  # a name spelt out by sound here, and by sense there
         words = name.split()
         index = chance.randrange(len(words))
-        if kind < 0.3:
+        if kind < 0.25:
             return chance.choice(
                 [
                     other
@@ -107,8 +122,8 @@ class Planter:
                 ]
                 or [name]
             )
-        if kind < 0.45:
-            words[index] = chance.choice(chance.choice(self._names[code]).split()).capitalize()
+        if kind < 0.55:
+            words[index] = chance.choice(chance.choice(habits).split()).capitalize()
         else:
             for _ in range(chance.choice((1, 1, 2))):
                 words[index] = self._respelt(words[index])

@@ -25,7 +25,7 @@ def _phrases(target: Text) -> list[dict[str, list[Span]]]:
         for start in range(first, last):
             if not (target.lexemes[start].letters and target.keys[start]):
                 continue
-            for end in range(start + 1, min(start + 7, last + 1)):
+            for end in range(start + 1, min(start + 9, last + 1)):
                 lexeme = target.lexemes[end - 1]
                 if not (lexeme.letters or lexeme.joiner):
                     break

@@ -7,8 +7,10 @@ from termsteady import glossary
 from termsteady.align.encoder import load_encoder
 from termsteady.consistency.findings import Note, Result
 from termsteady.consistency.pipeline import examine
+from termsteady.consistency.trained import RepairModel
 from termsteady.document import Edit, Segment
 from termsteady.errors import TermsteadyError
+from termsteady.extras import require_extra
 from termsteady.files import refuse_overwrite, write_atomically
 from termsteady.inputs import Inputs, read_ids, read_inputs
 from termsteady.report import review
@@ -75,8 +77,10 @@ def _examine(
     if options.save_glossary:
         glossary.require_savable(Path(options.save_glossary), codes, options.encoding)
 
+    model = _load_model(Path(options.model), codes) if options.model else None
+
     encoder = load_encoder(options.encoder, options.layer)
-    result = examine(inputs.paired(encoder, ids), encoder, entries, options, editable, tracked)
+    result = examine(inputs.paired(encoder, ids), encoder, entries, options, editable, tracked, model)
     finish(result)
     if options.report:
         write_atomically(Path(options.report), review.render(result, entries, title).encode())
@@ -90,6 +94,15 @@ def _examine(
         ]
         glossary.save(Path(options.save_glossary), proposals, entries, codes, options.encoding)
     return result
+
+
+def _load_model(folder: Path, languages: tuple[str, str]) -> RepairModel:
+    require_extra("train", "--model")
+    from termsteady.neural.repairer import load
+
+    model = load(folder)
+    model.require_languages(*languages)
+    return model
 
 
 def _refuse_overwrite(options: Options, outputs: list[Path | None], inputs: list[Path | None]) -> None:

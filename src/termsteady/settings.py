@@ -22,14 +22,22 @@ class Options:
     glossary: StrPath | None = None
     save_glossary: StrPath | None = None
     report: StrPath | None = None
-    edit_above: float = 0.8
+    edit_above: float = 0.7
     """The confidence from which a variant is edited."""
-    report_above: float = 0.6
+    report_above: float = 0.55
     """The confidence from which it is reported. Whatever is edited is also reported."""
+    exhaustive: bool = False
+    """Link the words of every segment and follow every term, not only what is in doubt."""
+    model: StrPath | None = None
+    """A folder written by `train`, whose model chooses in place of the built-in chooser."""
+    rewrite: bool = False
+    """Let that model change any word."""
     encoder: str = DEFAULT_ENCODER
     layer: int = DEFAULT_LAYER
 
     def __post_init__(self) -> None:
+        if self.rewrite and (not self.model or self.glossary):
+            raise TermsteadyError("--rewrite needs --model, and cannot keep to a --glossary.")
         if not (0 <= self.edit_above <= 1 and 0 <= self.report_above <= 1):
             raise TermsteadyError(
                 "--edit-above and --report-above take a confidence from 0 to 1, such as 0.9."

@@ -1,11 +1,13 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from termsteady import glossary
+from termsteady.cli import main
 from termsteady.consistency.findings import Finding, Note, Occurrence, Place, Rendering, Result
 from termsteady.document import Edit, Segment
 from termsteady.glossary import Entry
@@ -362,3 +364,23 @@ def test_a_rare_unchanged_mention_is_among_those_shown():
     occurrences = book.findings[0].renderings[1].occurrences
     occurrences[7] = Occurrence(occurrences[7].source, occurrences[7].target, held="it may be a nickname")
     assert "it may be a nickname" in book.html()
+
+
+def test_the_whole_loop_through_the_command(show, download, tmp_path):
+    examples = Path(__file__).parents[2] / "examples"
+    output, report = tmp_path / "fixed.txt", tmp_path / "report.html"
+    repair = ["repair", *(str(examples / f"lantern.{code}.txt") for code in ("zh", "en")), "-o", str(output)]
+    assert main([*repair, "--report", str(report)]) == 0
+    page = show(report.read_text("utf-8"))
+    page.get_by_role("option").filter(has_text="托尔文").click()
+    press(page, "r")
+    page.get_by_role("option").filter(has_text="米拉").click()
+    press(page, "t")
+    page.keyboard.type("Mirabel")
+    press(page, "Enter")
+    download(page)
+    assert main([*repair, "--glossary", str(tmp_path / "glossary.csv")]) == 0
+    text = output.read_text("utf-8")
+    assert set(re.findall(r"Mi\w+", text)) == {"Mirabel"}
+    assert "Tolwen" in text
+    assert "Shen Chou" not in text

@@ -36,6 +36,11 @@ def add_commands(commands: Commands) -> None:
                 metavar="P",
                 help=f"{verb} from this confidence (default: {default})",
             )
+        parser.add_argument(
+            "--exhaustive", action="store_true", help="look at every segment and term; much slower"
+        )
+        parser.add_argument("--model", metavar="DIR", help="choose with a repair model written by `train`")
+        parser.add_argument("--rewrite", action="store_true", help="let that model change any word")
         add_encoder(parser)
         add_json(parser)
         parser.set_defaults(run=_run)
@@ -51,4 +56,4 @@ def _run(arguments: argparse.Namespace) -> int:
         print(json.dumps(data.as_json(result), ensure_ascii=False))
     else:
         terminal.show(result, arguments.output)
-    return int(arguments.output is None and bool(result.findings))
+    return int(arguments.output is None and bool(result.findings or result.rewrites))

@@ -1,27 +1,57 @@
 """The built-in chooser: which rendering a term should have, and how surely each other one is drift."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 
 from termsteady.consistency.chains import Candidate, Chain
-from termsteady.consistency.evidence import Evidence
+from termsteady.consistency.evidence import Evidence, tally
 from termsteady.consistency.guesses import Linked
 from termsteady.consistency.model import fitted
 from termsteady.consistency.renderings import Choice, mend, settle
 from termsteady.consistency.variation import variation
 from termsteady.consistency.verdicts import Variant, Verdict
+from termsteady.settings import Options
 
+_OWNED = 0.6  # share of another term's mentions that read just so
+_NEAR, _KNOWN = 0.75, 1.5  # sound likeness; Zipf frequency
 _RIVALS = 5  # the commonest candidates that may be chosen
 
 
 def choose(linked: Linked) -> list[Verdict]:
     """A verdict on every chain that has a rendering, with a confidence for each of its variants."""
     verdicts = list(weigh(linked))
-    variants = [variant for verdict in verdicts for variant in verdict.variants if not variant.allowed]
-    scores = fitted("drift").score([variant.features for variant in variants])
-    for variant, log_odds in zip(variants, scores, strict=True):
-        variant.confidence = 0.5 + math.tanh(log_odds / 2) / 2
+    _score([variant for verdict in verdicts for variant in verdict.variants if not variant.allowed])
+    # Once the sure variants are mended, the choice has more votes. A second run would see that, so the first must.
+    for verdict in verdicts:
+        counted = 0
+        while (
+            sure := sum(variant.confidence >= Options.edit_above for variant in verdict.variants)
+        ) > counted:
+            counted = sure
+            rest = [v for v in verdict.variants if not v.allowed and v.confidence < Options.edit_above]
+            left = {v.candidate for v in verdict.variants if v.confidence < Options.edit_above}
+            votes, total = (
+                len(verdict.choice.mentions) + sure,
+                len(verdict.choice.mentions) + len(verdict.variants),
+            )
+            for variant in rest:
+                variant.features |= tally(votes, total, len(left) + 1, len(verdict.chain.mentions))
+            _score(rest)
     return verdicts
+
+
+def _score(variants: list[Variant]) -> None:
+    scores = fitted("drift").score([variant.features for variant in variants])
+    alike = defaultdict(list)
+    for variant, log_odds in zip(variants, scores, strict=True):
+        alike[variant.candidate].append(log_odds)
+    means = {candidate: fmean(values) for candidate, values in alike.items()}
+    for variant, log_odds in zip(variants, scores, strict=True):
+        # Mentions that read the same are mostly right or wrong together, and a half-done repair is no use.
+        pooled = min(means[variant.candidate], log_odds + 1)
+        variant.confidence = 0.5 + math.tanh(pooled / 2) / 2
 
 
 def weigh(linked: Linked) -> Iterator[Verdict]:
@@ -47,8 +77,12 @@ def weigh(linked: Linked) -> Iterator[Verdict]:
         for candidate in candidates:
             for mention in candidate.mentions if candidate is not choice else ():
                 variant = Variant(mention, candidate, variation(source, target, mention, candidate, choice))
+                if not linked.was_read[mention.segment]:  # search gave it the rendering that then lost
+                    variant.allowed = "not checked"
                 if not variant.allowed:
                     variant.features = evidence.for_drift(chain, mention, candidate, choice, len(candidates))
+                    if evidence.renders_more(mention) or variant.features["claimed_by_neighbour"] > _OWNED:
+                        variant.allowed = "the rendering of another term"
                 variants.append(variant)
         yield Verdict(chain, candidates, choice, evidence.is_name(chain, choice), variants)
 
@@ -57,6 +91,14 @@ def rivals(evidence: Evidence, chain: Chain, candidates: list[Candidate]) -> lis
     """The candidates that may be chosen. A name left in the source's script loses to a translated one."""
     candidates = candidates[:_RIVALS]
     described = [(candidate, evidence.candidate(chain, candidate)) for candidate in candidates]
+    if any(
+        chain.term.text in candidate.forms and not features["foreign"] for candidate, features in described
+    ):
+        # Beside the source's own spelling, a near one that the language does not know is a slip.
+        described = [
+            (c, f) for c, f in described if not _NEAR < f["sounds_like_term"] < 1 or f["frequency"] > _KNOWN
+        ]
+        candidates = [candidate for candidate, _ in described]
     translated = [
         candidate
         for candidate, features in described

@@ -19,10 +19,10 @@ def enforce(linked: Linked) -> Iterator[Verdict]:
         entry = chain.entry
         if not entry or entry.leave:
             continue
-        wording = Text([entry.rendering, *entry.variants], target.language)
+        wording = wording_of(entry, target)
         whole = (0, wording.firsts[1])
         is_name = _is_name(linked, chain, entry, wording)
-        places = {span for index in range(len(wording.segments)) for span in _places(target, wording, index)}
+        places = allowed_places(target, wording)
         if is_name and not target.language.spaced:
             places -= _inside_longer_names(chain, target, places)
         choice = Choice.of(wording, whole, entry.rendering, sorted(places))
@@ -40,6 +40,14 @@ def enforce(linked: Linked) -> Iterator[Verdict]:
             choice.key, agreeing, target.language.forms(entry.rendering), 1.0, candidates[0].span
         )
         yield Verdict(chain, candidates, chosen, is_name, variants, from_glossary=True)
+
+
+def wording_of(entry: Entry, target: Text) -> Text:
+    return Text([entry.rendering, *entry.variants], target.language)
+
+
+def allowed_places(target: Text, wording: Text) -> set[Span]:
+    return {span for index in range(len(wording.segments)) for span in _places(target, wording, index)}
 
 
 def _is_name(linked: Linked, chain: Chain, entry: Entry, wording: Text) -> bool:
@@ -95,6 +103,8 @@ def _variant(
         in_use or not is_name or target.language.frequency(choice.key) > 4
     ):
         return Variant(mention, own, "another form of the same word")
+    if not is_name and target.language.spaced and key in own.key:
+        return Variant(mention, own, "a part of a compound")
     if target.language.spaced and in_use and is_shortened(own.key, key, spaced=True):
         return Variant(mention, own, "a shorter or fuller form")
     if own.weight < 0.5 + in_use and is_in_longer_name(source, target, mention, len(choice.sound)):

@@ -4,23 +4,34 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from termsteady.align.encoder import Floats
 from termsteady.consistency.chains import Candidate, Chain, Mention
 from termsteady.consistency.guesses import Linked
-from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
+from termsteady.consistency.likeness import likeness_within, sound, sound_likeness, spelling_likeness
 from termsteady.languages.text import Span, Text
 
 Features = dict[str, float]
 
+_NEARBY = 60  # words
 _SAMPLE = 12  # mentions of a candidate that are enough to describe it
 
 
 def _count(number: float) -> float:
     """Capped, so that a name with thousands of mentions stays within what the models were fitted on."""
     return math.log1p(min(number, 40))
+
+
+def tally(votes: int, rendered: int, distinct: int, mentions: int) -> Features:
+    """How firmly a chain holds to its choice."""
+    return {
+        "choice_count": _count(votes),
+        "choice_share": votes / rendered,
+        "distinct_share": distinct / mentions,
+    }
 
 
 def _shape(text: Text, span: Span) -> Features:
@@ -36,6 +47,12 @@ def _shape(text: Text, span: Span) -> Features:
         "words": min(sum(text.content[start:end]), 5),
         "size": min(len(surface) / (3 if text.language.spaced else 1), 8),
     }
+
+
+def burst(source: Text, spans: list[Span]) -> float:
+    """By how many powers of ten the document uses a term more than the language does."""
+    expected = len(source.keys) * 10 ** (max(_shape(source, spans[0])["frequency"], 1) - 9)
+    return min(math.log10(len(spans) / expected), 5)
 
 
 def _named(prefix: str, features: Features) -> Features:
@@ -59,9 +76,12 @@ class Evidence:
         # For each target word, the mentions that it renders in a way that their term repeats.
         self._claims: dict[int, list[tuple[Chain, Span, float]]] = defaultdict(list)
         self._owners: dict[str, list[tuple[Chain, int]]] = defaultdict(list)
+        self._rendered: dict[Span, list[Span]] = defaultdict(list)  # the source spans of a target span
         for chain in linked.chains:
             groups = defaultdict(list)
             for mention in chain.mentions:
+                if mention.target:
+                    self._rendered[mention.target].append(mention.source)
                 groups[mention.key].append(mention)
             for key, mentions in groups.items():
                 if key and len(mentions) > 1:
@@ -72,39 +92,37 @@ class Evidence:
                                 (chain, mention.source, len(mentions) / len(chain.mentions))
                             )
 
+    def renders_more(self, mention: Mention) -> bool:
+        """Whether the same target words render a longer term around the mention: "Long March" around "March"."""
+        start, end = mention.source
+        around = self._rendered.get(mention.target or (0, 0), ())
+        return self._source.language.spaced and any(
+            a <= start and end <= b and b - a > end - start for a, b in around
+        )
+
     def is_name(self, chain: Chain, choice: Candidate) -> bool:
         """Capitals are the best sign, so a side that has telling ones decides."""
-        sides = [
-            (self._source, self.term(chain)["proper"]),
-            (self._target, self.candidate(chain, choice)["proper"]),
-        ]
-        telling = [
-            proper for text, proper in sides if text.has_capitals and not text.language.capitalises_nouns
-        ]
-        return (
-            min(telling) >= 0.5
-            if telling
-            else min(proper for _, proper in sides) >= 0.5
-            or (
-                max(proper for _, proper in sides) >= 0.5
-                and self.candidate(chain, choice)["sounds_like_term"] > 0.6
-            )
-        )
+        rendering = self.candidate(chain, choice)
+        sides = {self._source: self.term(chain)["proper"], self._target: rendering["proper"]}
+        if telling := [
+            p for text, p in sides.items() if text.has_capitals and not text.language.capitalises_nouns
+        ]:
+            return min(telling) >= 0.5
+        return (max if rendering["sounds_like_term"] > 0.6 else min)(sides.values()) >= 0.5
 
     def _term(self, chain: Chain) -> Features:
         source, spans = self._source, chain.term.spans
         shape = _shape(source, spans[0])
         sample = spans[:_SAMPLE]
-        expected = len(source.keys) * 10 ** (max(shape["frequency"], 1) - 9)
         return shape | {
             "proper": sum(source.properness(*span) for span in sample) / len(sample),
             "count": _count(len(spans)),
-            "burst": min(math.log10(len(spans) / expected), 5),
+            "burst": burst(source, spans),
         }
 
     def _candidate(self, chain: Chain, candidate: Candidate) -> Features:
         target, linked, count = self._target, self._linked, len(candidate.mentions)
-        sample = candidate.mentions[:_SAMPLE]
+        sample = self._sample(candidate)
         spans = [mention.target for mention in sample if mention.target]
         words = [word for span in spans for word in range(*span)]
         return _shape(target, candidate.span) | {
@@ -118,10 +136,18 @@ class Evidence:
                 sound(target, candidate.span), sound(self._source, sample[0].source)
             ),
             "foreign": target.is_foreign(*candidate.span),
+            "loose_end": sum(linked.loose_end(m.source, m.target) for m in sample if m.target) / len(sample),
+            "strayed": sum(linked.strayed(m.source, m.target) for m in sample if m.target) / len(sample),
+            "cuts_word": sum(target.cuts_word(*span) for span in spans) / len(spans),
         }
 
+    def _sample(self, candidate: Candidate) -> list[Mention]:
+        """Only a mention that the encoder read has links and vectors."""
+        read = (mention for mention in candidate.mentions if self._linked.was_read[mention.segment])
+        return list(islice(read, _SAMPLE)) or candidate.mentions[:_SAMPLE]
+
     def _mean_directions(self, candidate: Candidate) -> tuple[Floats, Floats]:
-        sample = candidate.mentions[:_SAMPLE]
+        sample = self._sample(candidate)
         return (
             _direction(self._linked.source_vectors, [mention.source for mention in sample]),
             _direction(self._linked.target_vectors, [mention.target for mention in sample if mention.target]),
@@ -132,7 +158,16 @@ class Evidence:
         name = max(self.term(chain)["proper"], *(self.candidate(chain, rival)["proper"] for rival in rivals))
         ours = sound(self._target, candidate.span)
         features = {
-            key: own[key] for key in ("probability", "similarity", "exclusive", "frequency", "size", "proper")
+            key: own[key]
+            for key in (
+                "probability",
+                "similarity",
+                "exclusive",
+                "frequency",
+                "proper",
+                "strayed",
+                "loose_end",
+            )
         } | {
             "count": math.log(len(candidate.mentions)),
             "first": candidate.span <= min(rival.span for rival in rivals),
@@ -140,7 +175,11 @@ class Evidence:
             # Of several spellings, the one between the others is the likeliest to be meant.
             "central": sum(sound_likeness(ours, sound(self._target, r.span)) for r in rivals) / len(rivals),
         }
-        return features | _named("name", {key: name * value for key, value in features.items()})
+        best = max(self.candidate(chain, rival)["sounds_like_term"] for rival in rivals)
+        transliterates = {"transliterates": name * own["sounds_like_term"] * (best > 0.65)}
+        return (
+            features | transliterates | _named("name", {key: name * value for key, value in features.items()})
+        )
 
     def for_drift(
         self, chain: Chain, mention: Mention, own: Candidate, choice: Candidate, distinct: int
@@ -150,21 +189,20 @@ class Evidence:
         (start, end), (source_start, source_end) = mention.target, mention.source
         source_direction, target_direction = self._directions(choice)
         ours, theirs = (set(key.split() if target.language.spaced else key) for key in (own.key, choice.key))
-        spaced, model = target.language.spaced, choice.span
+        spaced, model, votes = target.language.spaced, choice.span, len(choice.mentions)
         elsewhere = [
             float(linked.best_strength[word]) * (not source_start <= linked.best_source[word] < source_end)
             for word in range(start, end)
             if target.content[word] or not spaced
         ] or [0.0]
-        beside = [word for word in (start - 1, end) if 0 <= word < len(target.keys)]
         return (
             _named("term", self.term(chain))
             | _named("choice", self.candidate(chain, choice))
             | _named("variant", self.candidate(chain, own))
             | self._claimed(chain, mention)
+            | tally(votes, round(votes / choice.weight), distinct, len(chain.mentions))
             | {
                 "is_name": self.is_name(chain, choice),
-                "distinct_share": distinct / len(chain.mentions),
                 "probability": mention.probability,
                 "log_probability": math.log(mention.probability),
                 "surplus": mention.surplus,
@@ -172,16 +210,9 @@ class Evidence:
                 "source_link": float(linked.source_strength[source_start:source_end].min()),
                 "linked_elsewhere": max(elsewhere),
                 "least_linked_elsewhere": min(elsewhere),
-                "loose_end": max(
-                    (
-                        float(linked.best_strength[w])
-                        for w in beside
-                        if source_start <= linked.best_source[w] < source_end
-                        and target.lexemes[w].letters
-                        and target.keys[w]
-                    ),
-                    default=0.0,
-                ),
+                "loose_end": linked.loose_end(mention.source, mention.target),
+                "strayed": linked.strayed(mention.source, mention.target),
+                "sounds_like_other_words": self._sounds_like_other_words(mention),
                 "name_beside": target.name_beside(start, end),
                 "name_beside_term": source.name_beside(source_start, source_end),
                 "cuts_word": target.cuts_word(start, end),
@@ -199,6 +230,14 @@ class Evidence:
                 "target_has_capitals": target.has_capitals,
             }
         )
+
+    def _sounds_like_other_words(self, mention: Mention) -> float:
+        """Whether the words may be another name of the segment, which the links took for this one."""
+        source, (start, end) = self._source, mention.source
+        first, last = source.firsts[mention.segment], source.firsts[mention.segment + 1]
+        words = [*range(max(first, start - _NEARBY), start), *range(end, min(last, end + _NEARBY))]
+        rest = "".join(source.lexemes[w].sound if source.proper[w] or source.glued[w] else " " for w in words)
+        return likeness_within(sound(self._target, mention.target or (0, 0)), " ".join(rest.split()))
 
     def _claimed(self, chain: Chain, mention: Mention) -> Features:
         """How firmly the mention's target words belong to other terms: longer ones, or ones beside it."""

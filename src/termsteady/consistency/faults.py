@@ -31,17 +31,22 @@ def silence_faults(linked: Linked) -> list[Fault]:
     return faults
 
 
+def length_shares(linked: Linked) -> list[float]:
+    """Each translation's length, as a share of what is usual for a source of its length."""
+    sides = zip(linked.source.segments, linked.target.segments, strict=True)
+    ratios = [len(target) / max(len(source), 1) for source, target in sides]
+    usual = statistics.median(ratios or [1]) or 1
+    return [ratio / usual for ratio in ratios]
+
+
 def _faults(linked: Linked) -> Iterator[Fault]:
     source, target = linked.source, linked.target
-    segments = range(len(source.segments))
-    ratios = [len(target.segments[i]) / len(source.segments[i]) for i in segments if source.segments[i]]
-    usual = statistics.median(ratios or [1])
-    for segment in segments:
+    shares = length_shares(linked)
+    for segment, size in enumerate(shares):
         whole = (source.firsts[segment], source.firsts[segment + 1])
         ours, theirs = _content(source, segment), _content(target, segment)
         if not ours:
             continue
-        size = len(target.segments[segment]) / len(source.segments[segment]) / (usual or 1)
         if _loops(theirs or target.words(segment)) and not _loops(ours):
             yield Fault("looping", segment, whole)
         elif _is_copy(source, target, segment, ours, theirs):
@@ -54,7 +59,7 @@ def _faults(linked: Linked) -> Iterator[Fault]:
                 else False
             )
             if missing and (
-                (fewer and (size < 0.85 or len(ratios) < 5)) or (missing == [whole] and len(ours) > 5)
+                (fewer and (size < 0.85 or len(shares) < 5)) or (missing == [whole] and len(ours) > 5)
             ):
                 yield from (Fault("omitted", segment, span) for span in missing)
 

@@ -1,7 +1,7 @@
 """What a check tells its user. Offsets count code points in a segment's text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
@@ -70,10 +70,12 @@ class Result:
     steady: list[Finding]
     """Names and terms that do not drift, for a glossary."""
     notes: list[Note]
+    rewrites: list[Edit] = field(default_factory=list)
+    """What a trained model changed freely, under `rewrite`. These belong to no finding."""
 
     @property
     def edits(self) -> list[Edit]:
-        return sorted(edit for finding in self.findings for edit in finding.edits)
+        return sorted([*self.rewrites, *(edit for finding in self.findings for edit in finding.edits)])
 
     @property
     def repaired(self) -> list[str]:

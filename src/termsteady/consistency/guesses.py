@@ -4,6 +4,7 @@ Links alone get edges wrong: they cover half of a name, or take in the verb besi
 each nearby word on its links, its shape and its neighbours, and a span is as likely as all its words together.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
@@ -11,16 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termsteady.align.encoder import Floats
-from termsteady.align.words import Links
+from termsteady.align.words import LINK_THRESHOLD, Links
 from termsteady.consistency.chains import Chain, Guess, Mention
+from termsteady.consistency.likeness import sound, sound_likeness
 from termsteady.consistency.model import fitted
-from termsteady.languages.text import Text
+from termsteady.languages.text import Span, Text
 
 _REACH = 4  # words on each side of a link that are judged at all
 _WEAKEST_LINK = 0.08
 _LONGEST = 8  # words in a rendering
 _GUESSES = 4
-_LEAST_PROBABILITY = 0.004
+_LEAST_PROBABILITY = 0.0005
+_WORTH_KEEPING = 0.004
+_TRANSLITERATED = 0.6  # sound likeness
+_SOUND_WEIGHT = 14.0
 _UNLINKED = -7.0  # log-odds for a word that no link is near
 SKETCH = 96  # dimensions kept of each word's vector: enough to compare contexts, at a quarter of the memory
 
@@ -46,7 +51,8 @@ class Linked:
         self.best_strength = np.zeros(len(target.keys), np.float32)
         self.best_similarity = np.zeros(len(target.keys), np.float32)
         self.source_strength = np.zeros(len(source.keys), np.float32)
-        """[source words]: each one's strongest link."""
+        """[source words]: each one's strongest link, which goes to its `best_target`."""
+        self.best_target = np.zeros(len(source.keys), np.intp)
         self.was_read = [False] * len(source.segments)
         self._mentions = sorted((m for chain in chains for m in chain.mentions), key=lambda m: m.source)
         self._shape = _shapes(target)  # [target words + 2, shapes]
@@ -69,6 +75,27 @@ class Linked:
                 log_odds = np.full((len(mentions), links.strength.shape[1]), _UNLINKED, np.float32)
                 log_odds[cells] = fitted("rendering").log_odds(values)
                 self._guess(mentions, log_odds, self.firsts(links)[1])
+
+    def loose_end(self, source: Span, target: Span) -> float:
+        """How strongly a word just outside the target span is linked to the source span."""
+        beside = (
+            word for word in (target[0] - 1, target[1]) if 0 <= word < len(self._edge) and self._edge[word]
+        )
+        ours = [word for word in beside if source[0] <= self.best_source[word] < source[1]]
+        return max((float(self.best_strength[word]) for word in ours), default=0.0)
+
+    def linked_elsewhere(self, source: Span, word: int) -> float:
+        """How strongly a target word is linked to a content word outside the source span."""
+        other = self.best_source[word]
+        return float(self.best_strength[word]) * (
+            not source[0] <= other < source[1] and self.source.content[other]
+        )
+
+    def strayed(self, source: Span, target: Span) -> float:
+        """How strongly some word of the source span is linked to a word outside the target span."""
+        words = (word for word in range(*source) if self.source.content[word])
+        outside = [word for word in words if not target[0] <= self.best_target[word] < target[1]]
+        return max((float(self.source_strength[word]) for word in outside), default=0.0)
 
     def firsts(self, links: Links) -> tuple[int, int]:
         """The document's numbers for the first words of a block."""
@@ -128,6 +155,7 @@ class Linked:
         rows = slice(source_first, source_first + height)
         self.source_vectors[rows] = links.source_vectors[:, :SKETCH]
         self.source_strength[rows] = links.strength.max(axis=1)
+        self.best_target[rows] = links.strength.argmax(axis=1) + target_first
         strength = links.strength.max(axis=0)
         # The blocks of a long segment overlap, and the one with the better link speaks for a word.
         better = np.flatnonzero(strength >= self.best_strength[target_first : target_first + width])
@@ -155,9 +183,39 @@ class Linked:
         likely = probability[rows, spans]
         order = np.argsort(-likely, kind="stable")
         columns = (rows, starts[spans] + first, ends[spans] + first, likely)
+        found: list[list[tuple[Span, float]]] = [[] for _ in mentions]
         for row, start, end, value in zip(*(column[order].tolist() for column in columns), strict=True):
-            if len(guesses := mentions[row].guesses) < _GUESSES:
-                guesses.append(Guess((start, end), self.target.key(start, end), value))
+            found[row].append(((start, end), value))
+        for mention, options in zip(mentions, found, strict=True):
+            if len(options) > 1 and any(self.source.proper[slice(*mention.source)]):
+                options = self._by_sound(mention, options[: 3 * _GUESSES])
+            mention.guesses = [
+                Guess(span, self.target.key(*span), value)
+                for span, value in options[:_GUESSES]
+                if value > _WORTH_KEEPING
+            ]
+
+    def _by_sound(self, mention: Mention, options: list[tuple[Span, float]]) -> list[tuple[Span, float]]:
+        """A transliterated name ends where its sounds do, which no single word's links can tell."""
+        name = sound(self.source, mention.source)
+        likeness = [sound_likeness(name, sound(self.target, span)) for span, _ in options]
+        if max(likeness) < _TRANSLITERATED:
+            return options
+        (start, end), top = options[0]
+        for index, (span, value) in enumerate(options):
+            # One more character that adds the name's last sound, and that nothing else accounts for, is the name's.
+            longer = (
+                span == (start, end + 1) and likeness[index] > likeness[0] and len(self.target.keys[end]) == 1
+            )
+            if longer and self.linked_elsewhere(mention.source, end) < LINK_THRESHOLD:
+                options[index] = (span, max(value, top))
+        weights = [
+            value * math.exp(_SOUND_WEIGHT * alike)
+            for (_, value), alike in zip(options, likeness, strict=True)
+        ]
+        scale = sum(value for _, value in options) / sum(weights)
+        weighed = [(span, weight * scale) for (span, _), weight in zip(options, weights, strict=True)]
+        return sorted(weighed, key=lambda option: -option[1])
 
 
 def _shapes(text: Text) -> Floats:

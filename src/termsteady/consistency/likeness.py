@@ -4,6 +4,7 @@ import functools
 import re
 
 from rapidfuzz.distance import Indel
+from rapidfuzz.fuzz import partial_ratio, ratio
 
 from termsteady.languages.text import Span, Text
 
@@ -29,6 +30,12 @@ def sound_likeness(one: str, other: str) -> float:
     a, b = _skeleton(one), _skeleton(other)
     consonants = spelling_likeness(a.replace("a", "") or a, b.replace("a", "") or b)
     return (spelling_likeness(one, other) + spelling_likeness(a, b) + consonants) / 3
+
+
+def likeness_within(name: str, text: str) -> float:
+    """Of a romanised name and the stretch of a romanised text that sounds most like it."""
+    name, text = _skeleton(name), _skeleton(text)
+    return (partial_ratio if len(text) > len(name) else ratio)(name, text) / 100
 
 
 def spelling_likeness(one: str, other: str) -> float:

@@ -63,6 +63,13 @@ class Reporter:
                     self._spoken_for.update(range(*mention.target or (0, 0)))
         return Outcome(findings, steady, list(_collisions(names)))
 
+    def placed(self, edit: Edit) -> Edit | None:
+        """An edit of a passage as an edit of its segment, if the file allows it."""
+        placed = Edit(*self._target.place(edit.segment, edit.start, edit.end), edit.replacement)
+        return (
+            placed if placed.end - placed.start == edit.end - edit.start and self._editable(placed) else None
+        )
+
     def _rank(self, verdict: Verdict) -> tuple[bool, bool, bool, float]:
         choice, source = verdict.choice, self._source.text
         alike = sound_likeness(
@@ -135,8 +142,7 @@ class Reporter:
         )
         if edit is None:
             return None, "the right grammatical form cannot be made"
-        placed = Edit(*self._target.place(edit.segment, edit.start, edit.end), edit.replacement)
-        if placed.end - placed.start != edit.end - edit.start or not self._editable(placed):
+        if not (placed := self.placed(edit)):
             return None, "the text is locked, or markup is in the way"
         characters = {(placed.segment, at) for at in range(placed.start, placed.end)}
         if not self._edited.isdisjoint(characters):
@@ -153,9 +159,9 @@ def _reasons(verdict: Verdict, drifting: list[Variant]) -> list[str]:
         "a name" if verdict.is_name else "a term",
         f"{len(verdict.choice.mentions)} of {total} mentions agree",
     ]
-    if any(variant.features["variant_foreign"] for variant in drifting):
+    if any(variant.features.get("variant_foreign") for variant in drifting):
         reasons.append("left in the source's script")
-    elif any(variant.features["sound_likeness"] > 0.6 for variant in drifting):
+    elif any(variant.features.get("sound_likeness", 0) > 0.6 for variant in drifting):
         reasons.append("the renderings sound alike")
     return reasons
 

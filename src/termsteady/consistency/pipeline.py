@@ -7,14 +7,16 @@ from itertools import groupby
 from termsteady.align.beads import Bead
 from termsteady.align.encoder import Encoder
 from termsteady.consistency.choose import choose
+from termsteady.consistency.doubt import worth_following
 from termsteady.consistency.enforce import enforce
-from termsteady.consistency.faults import silence_faults
+from termsteady.consistency.faults import Fault, silence_faults
 from termsteady.consistency.findings import Note, Result
 from termsteady.consistency.guesses import Linked
-from termsteady.consistency.outcome import Outcome, Reporter
+from termsteady.consistency.linking import Progress, read_all, read_doubtful
+from termsteady.consistency.outcome import Reporter
 from termsteady.consistency.passages import Passages
-from termsteady.consistency.linking import Progress, read_links
 from termsteady.consistency.selection import Lookup, chains_to_check
+from termsteady.consistency.trained import RepairModel, choose_paths, rewrite
 from termsteady.document import Edit, Segment
 from termsteady.glossary.entry import Entry
 from termsteady.languages import Language
@@ -45,7 +47,9 @@ def examine(
     options: Options,
     editable: Callable[[Edit], bool],
     progress: Progress,
+    model: RepairModel | None = None,
 ) -> Result:
+    exhaustive = options.exhaustive or model is not None
     lookup = Lookup(glossary, bitext.source_language)
     sides, documents = [], []
     for _, beads in bitext.documents:
@@ -53,32 +57,36 @@ def examine(
         source = Passages(bitext.source, [bead.source for bead in paired], bitext.source_language)
         target = Passages(bitext.target, [bead.target for bead in paired], bitext.target_language)
         sides.append((source, target))
-        documents.append(Linked(source.text, target.text, chains_to_check(source.text, lookup)))
+        chains = chains_to_check(source.text, lookup, everyday=model is not None)
+        if not exhaustive:
+            chains = worth_following(chains, source.text, target.text)
+        documents.append(Linked(source.text, target.text, chains))
 
     result = Result(
         bitext.source, bitext.target, (bitext.source_language.code, bitext.target_language.code), [], [], []
     )
-    read = read_links(documents, encoder, progress)
-    for (name, beads), (source, target), linked in zip(bitext.documents, sides, read, strict=True):
-        outcome = conclude(linked, Reporter(name, source, target, options, editable), source)
+    (read_all if exhaustive else read_doubtful)(documents, encoder, progress)
+    for (name, beads), (source, target), linked in zip(bitext.documents, sides, documents, strict=True):
+        faults = silence_faults(linked)
+        reporter = Reporter(name, source, target, options, editable)
+        if model and options.rewrite:
+            result.rewrites.extend(filter(None, map(reporter.placed, rewrite(linked, model))))
+            verdicts = []
+        else:
+            verdicts = choose_paths(linked, model) if model else choose(linked)
+        outcome = reporter.outcome([*verdicts, *enforce(linked)])
         result.findings.extend(outcome.findings)
         result.steady.extend(outcome.steady)
-        result.notes.extend([*_gaps(bitext, beads), *outcome.notes])
+        result.notes.extend(
+            [*_gaps(bitext, beads), *(_note(fault, source) for fault in faults), *outcome.notes]
+        )
     result.findings.sort(key=lambda finding: (-round(finding.confidence, 2), -len(finding.edits)))
     return result
 
 
-def conclude(linked: Linked, reporter: Reporter, source: Passages) -> Outcome:
-    """All that follows once a document's links are read."""
-    faults = silence_faults(linked)
-    verdicts = choose(linked)
-    outcome = reporter.outcome([*verdicts, *enforce(linked)])
-    for kind, _, span in faults:
-        message = (
-            f"The source at {source.describe(span)} {_FAULTS[kind]}: {_opening(source.text.surface(*span))}"
-        )
-        outcome.notes.append(Note(kind, message))
-    return outcome
+def _note(fault: Fault, source: Passages) -> Note:
+    words = _opening(source.text.surface(*fault.source))
+    return Note(fault.kind, f"The source at {source.describe(fault.source)} {_FAULTS[fault.kind]}: {words}")
 
 
 def _gaps(bitext: Bitext, beads: Sequence[Bead]) -> Iterator[Note]:

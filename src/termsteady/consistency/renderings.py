@@ -9,12 +9,15 @@ from typing import NamedTuple
 from termsteady.consistency.chains import Chain, Guess, Mention
 from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
+from termsteady.consistency.variation import is_shortened
 from termsteady.languages.text import Span, Text
 
 _NOVELTY = 0.15  # the support that a rendering seen nowhere else starts with
 _MOST_SUPPORT = 4.0
+_PART_SUPPORT = 0.6
 _LIKENESS_WEIGHT = 7.0
 _NEAR = 0.7  # sound likeness at which words are worth a look even with no link
+_OWN_SOURCE = 0.6  # link strength
 _MEANT = 0.5  # cosine with a source word at which a word is there for its meaning, not its sound
 _UNLINKED = 0.002  # the probability given to such words
 
@@ -44,7 +47,9 @@ def settle(chain: Chain) -> None:
     for mention in chain.mentions:
         best = _NOVELTY * (1 - sum(guess.probability for guess in mention.guesses))  # no rendering at all
         for guess in mention.guesses:
-            others = min(support[guess.key] - guess.probability, _MOST_SUPPORT)
+            # Different renderings often share a part, and must not all shrink to it.
+            is_part = guess.key != mention.guesses[0].key and guess.key in mention.guesses[0].key
+            others = min(support[guess.key] - guess.probability, _PART_SUPPORT if is_part else _MOST_SUPPORT)
             if (score := guess.probability * (_NOVELTY + others)) > best and guess.span not in taken:
                 best = score
                 mention.take(guess)
@@ -64,16 +69,22 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         present[target.segment_of[span[0]]].append(span)
     seen = Counter(mention.key for mention in chain.mentions if mention.key)
 
-    def merit(guess: Guess, own: str) -> float:
+    def merit(guess: Guess, owner: Mention) -> float:
         start, end = guess.span
-        score = math.log(guess.probability) + math.log1p(2 * min(seen[guess.key] - (guess.key == own), 4))
+        if is_name and target.language.spaced and is_shortened(guess.key, choice.key, spaced=True):
+            return math.log(guess.probability)  # the part that survived earns nothing by being like the whole
+        elsewhere = min(seen[guess.key] - (guess.key == owner.key), 4)
+        score = math.log(guess.probability) + math.log1p(2 * elsewhere)
+        score -= 2 * linked.loose_end(owner.source, guess.span) + 3 * target.cuts_foreign_run(start, end)
         if is_name:
             score += _LIKENESS_WEIGHT * max(sound_likeness(sound(target, guess.span), choice.sound) - 0.4, 0)
             score += _LIKENESS_WEIGHT / 2 * max(spelling_likeness(guess.key, choice.key) - 0.3, 0)
-            score -= target.language.spaced * 1.5 * abs(sum(target.content[start:end]) - choice.content_words)
+            score -= target.language.spaced * abs(sum(target.content[start:end]) - choice.content_words)
         return score
 
-    def is_respelling(guess: Guess) -> bool:
+    def is_respelling(guess: Guess, owner: Mention) -> bool:
+        if any(linked.linked_elsewhere(owner.source, word) > _OWN_SOURCE for word in range(*guess.span)):
+            return False
         if target.language.spaced and spelling_likeness(guess.key, choice.key) >= _NEAR:
             return target.properness(*guess.span) >= 0.5
         return guess.key in seen and sound_likeness(sound(target, guess.span), choice.sound) >= _NEAR
@@ -86,7 +97,15 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         taken = _Taken(present[segment])
         open_mentions = _claim(mentions, present[segment], choice.key)
         options = [(guess, mention) for mention in mentions for guess in mention.guesses]
-        if is_name:
+        if is_name and linked.was_read[segment]:
+            options += [
+                (grown, owner)
+                for guess, owner in options
+                if open_mentions
+                and sum(target.content[slice(*guess.span)])
+                < choice.content_words + (not is_respelling(guess, owner))
+                for grown in _grown(linked, guess, owner)
+            ]
             near = _lookalikes(target, segment, choice, bool(open_mentions))
             free = [
                 span
@@ -96,7 +115,7 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
             options += [
                 (Guess(span, target.key(*span), _UNLINKED), (open_mentions or mentions)[0]) for span in free
             ]
-        ranked = sorted(options, key=lambda option: -merit(option[0], option[1].key))
+        ranked = sorted(options, key=lambda option: -merit(*option))
         for mention in open_mentions:
             mention.take(None)
         waiting = dict.fromkeys(open_mentions)
@@ -105,10 +124,25 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
                 mention = owner if owner in waiting else next(iter(waiting))
                 del waiting[mention]
                 mention.take(guess)
-            elif is_name and is_respelling(guess) and taken.add(guess.span):
+            elif is_name and is_respelling(guess, owner) and taken.add(guess.span):
                 # A translation may repeat a name where the source has a pronoun, or nothing.
                 mended.append(Mention(segment, owner.source, *guess, surplus=True))
     chain.mentions = sorted(chain.mentions + mended, key=lambda mention: mention.source)
+
+
+def _grown(linked: Linked, guess: Guess, owner: Mention) -> Iterator[Guess]:
+    """The guess with a capitalised word beside it that has no other source: a wrong name has no links."""
+    target, (start, end) = linked.target, guess.span
+    for word, span in ((start - 1, (start - 1, end)), (end, (start, end + 1))):
+        inside = target.firsts[owner.segment] <= word < target.firsts[owner.segment + 1]
+        capitals = (
+            inside
+            and target.proper[word] > 0.5
+            and target.lexemes[word].capital
+            and target.properness(start, end) > 0.5
+        )
+        if capitals and linked.linked_elsewhere(owner.source, word) < _OWN_SOURCE / 2:
+            yield Guess(span, target.key(*span), guess.probability * 0.7)
 
 
 class _Taken:
@@ -157,11 +191,6 @@ def _lookalikes(target: Text, segment: int, choice: Choice, missing: bool) -> It
                 break
             if target.language.spaced and not (lexeme.capital or target.touches_previous(end - 1)):
                 break
-            if (
-                target.lexemes[start].letters
-                and lexeme.letters
-                and target.keys[start]
-                and target.keys[end - 1]
-            ):
-                if sound_likeness(sound(target, (start, end)), choice.sound) >= _NEAR:
-                    yield start, end
+            edges = all(target.lexemes[word].letters and target.keys[word] for word in (start, end - 1))
+            if edges and sound_likeness(sound(target, (start, end)), choice.sound) >= _NEAR:
+                yield start, end

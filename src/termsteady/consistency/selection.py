@@ -79,14 +79,15 @@ class Lookup:
                         yield (start, end), entry
 
 
-def chains_to_check(source: Text, lookup: Lookup | None = None) -> list[Chain]:
+def chains_to_check(source: Text, lookup: Lookup | None = None, everyday: bool = False) -> list[Chain]:
+    """`everyday` keeps the commonest words too: a trained model decides for itself what should be steady."""
     decided: dict[Entry, list[Span]] = defaultdict(list)
     for span, entry in lookup.mentions(source) if lookup else ():
         decided[entry].append(span)
     chains = [Chain.of(Term(entry.term, spans), source, entry) for entry, spans in decided.items()]
     taken = {word for spans in decided.values() for span in spans for word in range(*span)}
     for term in find_terms(source):
-        if _may_be_steady(source, term):
+        if everyday or _may_be_steady(source, term):
             spans = [span for span in term.spans if taken.isdisjoint(range(*span))] if taken else term.spans
             if len(spans) > 1:
                 chains.append(Chain.of(Term(term.text, spans), source))

@@ -70,7 +70,8 @@ def _repeated_phrases(source: Text) -> Iterator[tuple[str, list[Span]]]:
         if len(spans) > 1:
             apart: list[Span] = []
             for span in sorted(spans):
-                if (not apart or apart[-1][1] <= span[0]) and not in_compound(source, span):
+                inside = in_compound(source, span) or _is_syllable(source, span)
+                if (not apart or apart[-1][1] <= span[0]) and not inside:
                     apart.append(span)
             if len(apart) > 1:
                 yield key, apart
@@ -85,6 +86,13 @@ def in_compound(source: Text, span: Span) -> bool:
     """The "log" of "log-in" is no mention of "log", though "Paris-based" does mention Paris."""
     start, end = span
     return source.proper[start] < 0.5 and (_is_hyphen(source, start - 1) or _is_hyphen(source, end))
+
+
+def _is_syllable(source: Text, span: Span) -> bool:
+    """One character inside a longer name is shared by many names, and mentions none."""
+    start, end = span
+    single = end - start == 1 == len(source.lexemes[start].text) and not source.language.spaced
+    return single and (source.cuts_word(start, end) or source.name_beside(start, end) > 0)
 
 
 def _is_term(source: Text, spans: list[Span]) -> bool:

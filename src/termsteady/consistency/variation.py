@@ -4,8 +4,10 @@ import regex
 
 from termsteady.consistency.chains import Candidate, Mention
 from termsteady.consistency.likeness import sound, sound_likeness
-from termsteady.languages.text import Text
+from termsteady.languages import Language
+from termsteady.languages.text import Span, Text
 
+_PARTS = regex.compile(r"[ ·・•‧]+")
 _INITIALS = regex.compile(r"(?:\p{Lu}[\p{Lu}\d.&-]{0,5}[\p{Lu}.])s?")
 
 
@@ -17,11 +19,25 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
         return "a number"
     if not target.properness(*mention.target) and not any(target.content[slice(*mention.target)]):
         return "a pronoun or another function word"
-    if is_shortened(own.key, choice.key, target.language.spaced):
+    if _content(target, mention.target) == _content(target, choice.span) and not _is_respelt(text, chosen):
+        return "the same words"
+    if target.is_foreign(*choice.span):
+        return "the commonest rendering is itself untranslated"
+    if text.islower() and target.properness(*choice.span) > 0.5 and not target.is_foreign(*mention.target):
+        return "ordinary words that stand for a name"
+    if target.cuts_foreign_run(*mention.target):
+        return "a part of an untranslated passage"
+    if _is_quoted_as_is(target, mention):
+        return "the original spelling, given on purpose"
+    if is_shortened(own.key, choice.key, target.language.spaced) or _is_one_part(
+        target.language, text, chosen
+    ):
         return "a shorter or fuller form"
     if (_INITIALS.fullmatch(text) and not _is_shouted(target, mention)) or _INITIALS.fullmatch(chosen):
         return "an abbreviation"
-    if target.language.are_related(text, chosen):
+    if target.language.are_related(text, chosen) or (
+        target.language.spaced and _is_built_on(own.key, choice.key)
+    ):
         return "another form of the same word"
     if _has_own_form(source, target, mention, choice) or is_in_longer_name(
         source, target, mention, len(sound(target, choice.span))
@@ -37,6 +53,47 @@ def is_shortened(one: str, other: str, spaced: bool) -> bool:
     )
     rest = iter(long)
     return len(short) < len(long) and all(part in rest for part in short)
+
+
+def _content(text: Text, span: Span) -> list[str]:
+    return [text.lexemes[word].normalized for word in range(*span) if text.content[word] or text.proper[word]]
+
+
+def _is_respelt(one: str, other: str) -> bool:
+    """Dai-yu and Dai Yu have the same words, and still differ as names."""
+    return one.lower() != other.lower() and _letters(one) == _letters(other)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.lower()))
+
+
+def _is_one_part(language: Language, one: str, other: str) -> bool:
+    """Whether one name is a spelling of just one part of the other: Chang beside Zhang Zhongmou."""
+    short, long = sorted(([*map(language.sound, _PARTS.split(text))] for text in (one, other)), key=len)
+    if len(short) == len(long):
+        return False
+    name, size = "".join(short), len(short)
+    part = max(sound_likeness(name, "".join(long[at : at + size])) for at in range(len(long) - size + 1))
+    return part > 0.7 and part > sound_likeness(name, "".join(long))
+
+
+def _is_quoted_as_is(target: Text, mention: Mention) -> bool:
+    """A tag, or a name in its own script in brackets after its translation: 温迪（Wendy）."""
+    assert mention.target
+    start = target.offsets(*mention.target)[0]
+    before = target.segments[mention.segment][max(start - 60, 0) : start]
+    if regex.search(r"(?:\S.*[#＃] ?|[@#＃])$", before):
+        return True
+    return target.is_foreign(*mention.target) and bool(regex.search(r"[(（][^()（）]*$", before))
+
+
+def _is_built_on(one: str, other: str) -> bool:
+    """Beijinger, Novikova, Antizionist: one word with something added. One more letter is just a spelling."""
+    short, long = sorted((one, other), key=len)
+    added = len(long) - len(short)
+    derived = long.startswith(short) and long.endswith(("a", "er", "an"))
+    return derived or (added > 1 and (long.startswith(short) or long.endswith(short)))
 
 
 def _is_shouted(target: Text, mention: Mention) -> bool:

@@ -119,7 +119,11 @@ class Language:
                     new = new.replace("'", "’") if "’" in before + slot.after else new
                     before = before[: -len(old)] + (new.capitalize() if written[0].isupper() else new)
                     break
-        return Slot(before, replacement, slot.after)
+        # A word of a script without spaces may have stood hard against its neighbours.
+        unspaced = self.spaced and regex.match(f"[{UNSPACED}]", slot.text)
+        before += " " if unspaced and regex.search(rf"(?V1)(?:{LETTER}|[,.;:!?])$", before) else ""
+        after = f" {slot.after}" if unspaced and regex.match(f"(?V1){LETTER}", slot.after) else slot.after
+        return Slot(before, replacement, after)
 
     def starts_with_vowel(self, text: str) -> bool:
         return self.sound(text[:1]).startswith(tuple("aeiou"))

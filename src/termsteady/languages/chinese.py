@@ -9,6 +9,7 @@ from termsteady.languages.base import Word
 from termsteady.languages.cjk import CJK
 
 _NAME_TAGS = frozenset(("nr", "nrt", "nrfg", "ns", "nt", "nz"))
+_RARE_CHARACTER, _RARE_WORD = 4e-5, 8e-6  # shares of running text
 _SAMPLE_CHARACTERS = 20_000
 _VARIETIES = (("gb2312", "t2s"), ("big5", "s2tw"))
 
@@ -30,12 +31,27 @@ _SIMPLIFIED = _Simplified()
 
 class Chinese(CJK):
     def _split_native(self, text: str, start: int) -> Iterator[Word]:
+        tagged: list[tuple[str, str]] = rjieba.tag(
+            text.translate(_SIMPLIFIED)
+        )  # its dictionary is Simplified
+        orphans = [
+            False,
+            *(len(word) == 1 and self._is_rare(word, _RARE_CHARACTER) for word, _ in tagged),
+            False,
+        ]
         position = 0
-        for word, tag in rjieba.tag(text.translate(_SIMPLIFIED)):  # its dictionary is Simplified
+        for index, (word, tag) in enumerate(tagged):
             end = position + len(word)
-            guessed = len(word) > 1 and not rjieba.has_word(word)
+            # A rare word beside a character that seldom stands alone may hold the rest of a name: 诺 拉走.
+            robbed = (
+                len(word) == 2 and (orphans[index] or orphans[index + 2]) and self._is_rare(word, _RARE_WORD)
+            )
+            guessed = robbed or (len(word) > 1 and not rjieba.has_word(word))
             yield Word(text[position:end], start + position, tag in _NAME_TAGS, guessed)
             position = end
+
+    def _is_rare(self, simplified: str, limit: float) -> bool:
+        return self._frequencies.get(simplified, 0) < limit
 
     def normalized(self, word: str) -> str:
         return super().normalized(word).translate(_SIMPLIFIED)

@@ -23,6 +23,9 @@ _CLOSED_CLASSES = """
 """
 _SUFFIX = re.compile(r"(?:ing|ed|ly|(?<![sui])s)$")
 _DERIVED = re.compile(r"(?:an|ese|ish|[qlnt]i|ic|er|ern|al|ly|ing|ed|ment|ion|ity|ive|ist|ism)s?$|es$")
+_BEFORE_VERB = re.compile(
+    r"(?i)\b(?:to|be|been|is|are|was|were|ha[sd]|have|not|will|would|can|could|should|may|must|i|you|s?he|we|they|\w+ly) $"
+)
 _VOWEL_SOUND = re.compile(
     r"(?!eu|ewe|one\b|once|u[bcfklrstv][aeiou]|uni|ukr)[aeiou]|hour|honou?r|honest|heir"
 )
@@ -33,8 +36,8 @@ class English(European):
     _function_words = frozenset(_CLOSED_CLASSES.split())
 
     def name_stem(self, word: str) -> str:
-        word = self.normalized(word)
-        return word.removesuffix("s") if len(word) > 3 else word
+        plural = len(word) > 3 or (word[:-1].isupper() and len(word) > 2)  # TVs
+        return self.normalized(word).removesuffix("s" * plural)
 
     def are_related(self, one: str, other: str) -> bool:
         derived = any(_DERIVED.search(word.lower()) for word in (one, other))
@@ -47,6 +50,8 @@ class English(European):
     def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
         suffix = _suffix(slot.text)
         if not is_name:
+            if suffix not in ("", "s") or _BEFORE_VERB.search(slot.before):
+                return None  # verbs have irregular forms and their own prepositions
             return next((form for form in new if _suffix(form) == suffix), None)
         if matching := [form for form in new if (_suffix(form) == "s") == (suffix == "s")]:
             return matching[0]

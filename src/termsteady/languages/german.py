@@ -1,10 +1,16 @@
 """German."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
 from termsteady.languages.base import Slot
 from termsteady.languages.european import European
+
+_DETERMINER = re.compile(
+    r"\b(?:d(?:e[rsmn]|ie|as)|[kms]?eine?[rsmn]?|diese[rsmn]?|im|am|vom|zum|zur|beim|ins) (?:[a-zäöüß]+e[rsmn]? )?$"
+)
+_ADJECTIVE = re.compile(r"e[rsmn]?$")
 
 
 class German(European):
@@ -26,6 +32,10 @@ class German(European):
         if not is_name:
             return None
         base = min(new, key=len)
+        if _DETERMINER.search(slot.before) or self._has_adjective(base):
+            # A name with an article declines and has a gender: only one that ends alike surely fits.
+            endings = [word[-2:] for word in slot.text.split()]
+            return next((form for form in new if [word[-2:] for word in form.split()] == endings), None)
         if not slot.text.endswith("s"):
             # Seen only with a final s, the new name may be a genitive: Miras, never Mira.
             return None if base.endswith("s") and base[-2:-1] == slot.text[-1:] else base
@@ -34,6 +44,9 @@ class German(European):
         if slot.text[:-1] in old or slot.text[-2:-1] == base[-1:]:
             return base + ("’" if base.endswith(("x", "z", "ß")) else "s")
         return None  # Lukas or Luka's?
+
+    def _has_adjective(self, name: str) -> bool:
+        return any(_ADJECTIVE.search(word) and self.frequency(word) > 4.3 for word in name.split()[:-1])
 
     def join(self, slot: Slot, replacement: str) -> Slot | None:
         if slot.after.startswith(("'", "’")) and slot.text.endswith(tuple("sxzß")) != replacement.endswith(

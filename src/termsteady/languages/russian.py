@@ -65,8 +65,10 @@ def _declined(word: str, old: list[str], new: list[str]) -> str | None:
         return stem + ending
     for endings in _DECLENSIONS:
         if endings[0] in new_endings and new_endings <= set(endings):
+            # Without its nominative, an old name that ends in а or я may be of either gender.
             same_kind = stem[-1] == old_stem[-1] or (
-                endings[0] in old_endings and not stem.endswith(_HUSHED) and not old_stem.endswith(_HUSHED)
+                (endings[0] in old_endings or ending not in ("а", "я"))
+                and not (stem.endswith(_HUSHED) or old_stem.endswith(_HUSHED))
             )
             return stem + ending if same_kind and old_endings <= set(endings) else None
     return None

@@ -143,10 +143,10 @@ class Text:
 
     def is_foreign(self, start: int, end: int) -> bool:
         """Whether the span has letters of another script than the text's own."""
-        return any(lexeme.letters and lexeme.script != self._own_script for lexeme in self.lexemes[start:end])
+        return any(lexeme.letters and lexeme.script != self.script for lexeme in self.lexemes[start:end])
 
     @functools.cached_property
-    def _own_script(self) -> str:
+    def script(self) -> str:
         if self.language.code in ("zh", "ja"):
             return "CJK"
         scripts = Counter(lexeme.script for lexeme in self.lexemes if lexeme.letters)
@@ -159,11 +159,21 @@ class Text:
 
     @functools.cached_property
     def has_capitals(self) -> bool:
-        return any(lexeme.capital and lexeme.script == self._own_script for lexeme in self.lexemes)
+        return any(lexeme.capital and lexeme.script == self.script for lexeme in self.lexemes)
 
     def cuts_word(self, start: int, end: int) -> bool:
         """Whether the span begins or ends inside what the splitter took for one word."""
         return any(self.glued[start : start + 1] + self.glued[end : end + 1])
+
+    def cuts_foreign_run(self, start: int, end: int) -> bool:
+        """Whether the span is only a part of a run of words or characters in another script."""
+        return any(
+            0 < word < len(self.keys)
+            and self.segment_of[word - 1] == self.segment_of[word]
+            and self.is_foreign(word - 1, word)
+            and self.is_foreign(word, word + 1)
+            for word in (start, end)
+        )
 
     def opens_sentence(self, word: int) -> bool:
         return word == self.firsts[self.segment_of[word]] or self.lexemes[word - 1].text in _OPENERS

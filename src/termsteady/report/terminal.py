@@ -67,6 +67,8 @@ def _example(result: Result, finding: Finding) -> Text:
 
 
 def _summary(result: Result, output: str | None) -> str:
+    if result.rewrites:
+        return f"The model rewrote {_counted(len(result.rewrites), 'passage')}. --json lists them."
     if not result.findings:
         return f"No drift found. {output} is an unchanged copy." if output else "No drift found."
     edits, unedited = len(result.edits), sum(not finding.edits for finding in result.findings)
