@@ -1,4 +1,4 @@
-"""Repairs every engine's translation in a folder of test sets, and scores the repairs with an independent judge.
+"""Repairs every translation in a folder of test sets, and scores the repairs with an independent judge.
 
     python benchmarks/quality.py repair DATA/eval OUT
     JUDGE_PYTHON benchmarks/quality.py score DATA/eval OUT --judge judge.py

@@ -113,21 +113,19 @@ def validate(examples: list) -> None:
         )
     truth = np.array([example.drift for *_, example in examples])
     kinds = np.array([kind for _, kind, _ in examples])
-    print(
-        "| Translations | Confidence | Variants | Mean confidence | Drift by the labels |\n|---|---|--:|--:|--:|"
-    )
+    print("| Translations | Confidence | Variants | Mean confidence | Drift by the labels |")
+    print("|---|---|--:|--:|--:|")
     for kind in ("engines", "planted"):
         for low, high in (
             (0, 0.2),
             (0.2, 0.5),
             (0.5, Options.edit_above),
-            (Options.edit_above, 0.95),
-            (0.95, 1),
+            (Options.edit_above, 0.9),
+            (0.9, 1),
         ):
             rows = (kinds == kind) & (confidence > low) & (confidence <= high)
-            print(
-                f"| {kind} | {low} to {high} | {rows.sum()} | {confidence[rows].mean():.2f} | {truth[rows].mean():.2f} |"
-            )
+            means = f"{confidence[rows].mean():.2f} | {truth[rows].mean():.2f}"
+            print(f"| {kind} | {low} to {high} | {rows.sum()} | {means} |")
 
 
 def main() -> None:

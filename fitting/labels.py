@@ -46,7 +46,7 @@ def _is_respelling(features: Features) -> bool:
 
 
 def _are_both_renderings(features: Features) -> bool:
-    """Whether the variant and the choice each plainly stand for the whole term, so that no link is in doubt."""
+    """Whether the variant and the choice each plainly stand for the whole term."""
     if features["is_name"] and features["target_has_capitals"] and features["proper"] > 0.5:
         return features["choice_sounds_like_term"] > 0.6
     flaws = ("strayed", "loose_end", "choice_strayed", "choice_loose_end", "linked_elsewhere")

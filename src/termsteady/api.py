@@ -10,7 +10,7 @@ from termsteady.consistency.pipeline import examine
 from termsteady.consistency.trained import RepairModel
 from termsteady.document import Edit, Segment
 from termsteady.errors import TermsteadyError
-from termsteady.extras import require_extra
+from termsteady.extras import from_extra
 from termsteady.files import refuse_overwrite, write_atomically
 from termsteady.inputs import Inputs, read_ids, read_inputs
 from termsteady.report import review
@@ -33,19 +33,19 @@ def repair(
 
 
 def check_lines(source: Sequence[str], translation: Sequence[str], options: Options = _DEFAULTS) -> Result:
-    """`check` for text in memory, which is taken as plain prose. `Result.repaired` has the lines with the edits."""
+    """`check` for plain prose in memory. `Result.repaired` has the lines with the edits."""
     if isinstance(source, str) or isinstance(translation, str):
         raise TermsteadyError("check_lines takes two lists of lines. Split each text with str.splitlines.")
-    _refuse_overwrite(options, [], [])
+    refuse_overwriting_inputs(options, [], [])
     ours, theirs = (
         [Segment(text, f"line {n}") for n, text in enumerate(side, 1)] for side in (source, translation)
     )
     inputs = Inputs.of(ours, theirs, (options.source_language, options.target_language))
-    return _examine(inputs, "the source", options, lambda edit: True, lambda result: None)
+    return examine_inputs(inputs, "the source", options, lambda edit: True, lambda result: None)
 
 
 def _run(source: Path, translation: Path | None, output: Path | None, options: Options) -> Result:
-    _refuse_overwrite(options, [output], [source, translation])
+    refuse_overwriting_inputs(options, [output], [source, translation])
     languages = (options.source_language, options.target_language)
     inputs, file, skipped = read_inputs(source, translation, languages, options.encoding)
 
@@ -60,10 +60,10 @@ def _run(source: Path, translation: Path | None, output: Path | None, options: O
         if output:
             file.write(result.edits, output)
 
-    return _examine(inputs, source.name, options, file.editable, finish)
+    return examine_inputs(inputs, source.name, options, file.editable, finish)
 
 
-def _examine(
+def examine_inputs(
     inputs: Inputs,
     title: str,
     options: Options,
@@ -97,15 +97,17 @@ def _examine(
 
 
 def _load_model(folder: Path, languages: tuple[str, str]) -> RepairModel:
-    require_extra("train", "--model")
-    from termsteady.neural.repairer import load
+    with from_extra("train", "--model"):
+        from termsteady.neural.repairer import load
 
     model = load(folder)
     model.require_languages(*languages)
     return model
 
 
-def _refuse_overwrite(options: Options, outputs: list[Path | None], inputs: list[Path | None]) -> None:
+def refuse_overwriting_inputs(
+    options: Options, outputs: list[Path | None], inputs: list[Path | None]
+) -> None:
     outputs, inputs = [*outputs, _path(options.report)], [*inputs, _path(options.docs)]
     refuse_overwrite(filter(None, outputs), filter(None, [*inputs, _path(options.glossary)]))
     # Saving only ever adds to a glossary, so it may be the one that is read.

@@ -1,18 +1,17 @@
-"""Says which extra to install, before an import fails halfway through a job."""
+"""Says which extra to install when an import fails."""
 
-import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from termsteady.errors import TermsteadyError
 
-_MODULES = {
-    "blonde": ("spacy", "rattler"),
-    "train": ("torch", "sentencepiece", "sacremoses", "pydantic", "tensorboard", "filelock"),
-}
 
-
-def require_extra(extra: str, use: str) -> None:
-    if missing := [name for name in _MODULES[extra] if not importlib.util.find_spec(name)]:
+@contextmanager
+def from_extra(extra: str, purpose: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
         raise TermsteadyError(
-            f"{use} needs the extra `{extra}`, but {missing[0]} is not installed. "
-            f"In termsteady's folder, run: pip install '.[{extra}]'"
-        )
+            f"{purpose} needs {error.name}, which comes with the extra '{extra}'. "
+            f"Run pip install '.[{extra}]' in termsteady's folder."
+        ) from error

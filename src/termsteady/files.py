@@ -125,7 +125,7 @@ def line_spans(text: str) -> Iterator[tuple[int, int]]:
 def write_atomically(path: Path, data: bytes) -> None:
     if path.is_char_device() or path.is_fifo():
         # Renaming over /dev/null or a pipe would replace it.
-        with _writing(path):
+        with writing(path):
             path.write_bytes(data)
     else:
         _write_together({path: data})
@@ -139,7 +139,7 @@ def write_folder_atomically(folder: Path, contents: Mapping[Path, bytes]) -> Non
     missing = sorted(path for path in folders if not path.is_dir())
     try:
         for path in missing:
-            with _writing(path):
+            with writing(path):
                 path.mkdir()
         _write_together({folder / name: data for name, data in contents.items()})
     except BaseException:
@@ -156,7 +156,7 @@ def _write_together(contents: Mapping[Path, bytes]) -> None:
         for path, data in contents.items():
             if path.is_dir():
                 raise TermsteadyError(f"{path} is a folder. Name the file to write.")
-            with _writing(path):
+            with writing(path):
                 target = path.resolve()  # Write through a symbolic link, as a shell does.
                 draft = target.with_name(f".termsteady-{os.urandom(8).hex()}.tmp")
                 with draft.open("xb") as stream:
@@ -167,7 +167,7 @@ def _write_together(contents: Mapping[Path, bytes]) -> None:
                 if target.exists():
                     shutil.copymode(target, draft)
         for draft, target in staged.items():
-            with _writing(target):
+            with writing(target):
                 draft.replace(target)
     finally:
         for draft in staged:
@@ -175,7 +175,7 @@ def _write_together(contents: Mapping[Path, bytes]) -> None:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -193,7 +193,7 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken |= {_identity(path): f"the input {path}" for path in folder.rglob("*")}
     written: dict[_Identity, Path] = {}
     for output in outputs:
-        with _writing(output):
+        with writing(output):
             if output.is_char_device() or output.is_fifo():
                 continue
             if clash := taken.get(_identity(output)):

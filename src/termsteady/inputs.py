@@ -77,7 +77,10 @@ def read_inputs(
             f"{source} holds one language. Name its translation after it, or give an XLIFF, TMX or PO file."
         )
     second = formats.read(translation, encoding, languages=languages) if translation else first
-    tags = (languages[0] or _declared(first.languages[0]), languages[1] or _declared(second.languages[1]))
+    tags = (
+        languages[0] or declared_language(first.languages[0]),
+        languages[1] or declared_language(second.languages[1]),
+    )
     plain = Inputs.of(first.segments if first.sources is None else first.sources, second.segments, tags)
     inputs = replace(
         plain,
@@ -88,8 +91,8 @@ def read_inputs(
     return inputs, second, list(dict.fromkeys(first.skipped + second.skipped))
 
 
-def _declared(tag: str | None) -> str | None:
-    """A file's language tag, unless it is one that has no two-letter code, such as "x-none" or "und"."""
+def declared_language(tag: str | None) -> str | None:
+    """A file's language tag, unless it has no two-letter code, such as "x-none" or "und"."""
     return tag[:2] if tag and tag[:2].isalpha() and not tag[2:3].isalpha() and len(tag) > 1 else None
 
 

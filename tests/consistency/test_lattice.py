@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from termsteady.consistency.chains import Guess
 from termsteady.consistency.lattice import Fork, Path, cut, flatten, forks, leftmost
-from termsteady.consistency.trained import all_chains
+from termsteady.consistency.selection import chains_to_check
 from termsteady.languages import language
 from termsteady.languages.text import Text
 
@@ -12,7 +12,7 @@ DRAFT = Text(["a sandstorm came", "the dust storm ended", "sandstorms recur"], l
 
 def sandstorm_forks(spans):
     source = Text(["沙尘暴来了", "沙尘暴停止", "沙尘暴频发"], language("zh"))
-    (chain,) = all_chains(source)
+    (chain,) = chains_to_check(source, everyday=True)
     for mention, span in zip(chain.mentions, spans, strict=True):
         mention.take(span and Guess(span, DRAFT.key(*span), 1.0))
     return forks([chain], source, DRAFT)

@@ -93,7 +93,7 @@ class _Weights:
     """A checkpoint's tensors under BERT's names, read only when asked for."""
 
     def __init__(self, path: Path) -> None:
-        self._file = safe_open(path, "numpy")
+        self._file: Any = safe_open(path, "numpy")
         self._keys = {}
         for key in self._file.keys():  # noqa: SIM118 (not a dict)
             name = key

@@ -77,7 +77,7 @@ class Encoder:
         return ctranslate2.Encoder(folder, compute_type="int8", inter_threads=self._workers, intra_threads=1)
 
     def encode(self, segments: Iterable[Sequence[str]], joined: bool = False) -> Iterator[States]:
-        """States for each list of words, in order. The next chunk is encoded while the caller uses this one.
+        """States for each list of words, in order. The next are encoded while the caller uses these.
 
         With `joined` the model reads the words with no spaces between them, so a piece may serve several.
         """

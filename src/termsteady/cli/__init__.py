@@ -1,4 +1,4 @@
-"""The `termsteady` command. Each subcommand imports its work only when it runs, so that `--help` is instant."""
+"""The `termsteady` command. A subcommand imports its work only when it runs, so `--help` is instant."""
 
 import argparse
 import io

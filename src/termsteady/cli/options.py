@@ -50,6 +50,24 @@ def add_encoder(
     )
 
 
+def add_repairing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the repair").add_argument
+    add("--glossary", metavar="FILE", help="your decisions, as CSV, TSV, XLSX or TBX")
+    add("--save-glossary", metavar="FILE", help="add the names and terms found to a CSV or TBX file")
+    add("--report", metavar="FILE.html", help="write a page for reviewing the findings")
+    for verb, default in (("edit", Options.edit_above), ("report", Options.report_above)):
+        add(
+            f"--{verb}-above",
+            type=float,
+            default=default,
+            metavar="P",
+            help=f"{verb} from this confidence (default: {default})",
+        )
+    add("--exhaustive", action="store_true", help="look at every segment and term; much slower")
+    add("--model", metavar="DIR", help="choose with a repair model written by `train`")
+    add("--rewrite", action="store_true", help="let that model change any word")
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 

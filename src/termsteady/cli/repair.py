@@ -3,8 +3,15 @@
 import argparse
 import json
 
-from termsteady.cli.options import Commands, add_docs, add_encoder, add_json, add_reading, options_from
-from termsteady.settings import Options
+from termsteady.cli.options import (
+    Commands,
+    add_docs,
+    add_encoder,
+    add_json,
+    add_reading,
+    add_repairing,
+    options_from,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -23,24 +30,7 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("translation", metavar="TRANSLATION", nargs="?", help="a file or a folder")
         add_reading(parser)
         add_docs(parser)
-        parser.add_argument("--glossary", metavar="FILE", help="your decisions, as CSV, TSV, XLSX or TBX")
-        parser.add_argument(
-            "--save-glossary", metavar="FILE", help="add the names and terms found to a CSV or TBX file"
-        )
-        parser.add_argument("--report", metavar="FILE.html", help="write a page for reviewing the findings")
-        for verb, default in (("edit", Options.edit_above), ("report", Options.report_above)):
-            parser.add_argument(
-                f"--{verb}-above",
-                type=float,
-                default=default,
-                metavar="P",
-                help=f"{verb} from this confidence (default: {default})",
-            )
-        parser.add_argument(
-            "--exhaustive", action="store_true", help="look at every segment and term; much slower"
-        )
-        parser.add_argument("--model", metavar="DIR", help="choose with a repair model written by `train`")
-        parser.add_argument("--rewrite", action="store_true", help="let that model change any word")
+        add_repairing(parser)
         add_encoder(parser)
         add_json(parser)
         parser.set_defaults(run=_run)

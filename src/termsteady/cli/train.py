@@ -1,25 +1,15 @@
 """`termsteady prepare` and `termsteady train`."""
 
 import argparse
-import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termsteady.cli.options import Commands
 from termsteady.errors import TermsteadyError
+from termsteady.extras import from_extra
 
 if TYPE_CHECKING:
     from termsteady.neural.jobs import Job
-
-_EXTRA = ("torch", "sentencepiece", "sacremoses", "sacrebleu", "pydantic", "tensorboard", "filelock")
-
-
-def require_train_extra(use: str) -> None:
-    if missing := [name for name in _EXTRA if not importlib.util.find_spec(name)]:
-        raise TermsteadyError(
-            f"{use} needs the extra `train`, but {missing[0]} is not installed. "
-            "In termsteady's folder, run: pip install '.[train]'"
-        )
 
 
 def add_commands(commands: Commands) -> None:
@@ -53,9 +43,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    require_train_extra("Training")
-    from termsteady.neural import cluster, jobs
-    from termsteady.neural.recipe import parse_override
+    with from_extra("train", "Training"):
+        from termsteady.neural import cluster, jobs
+        from termsteady.neural.recipe import parse_override
 
     if not (arguments.output or arguments.dry_run):
         raise TermsteadyError("Name the folder to write with -o DIR.")

@@ -6,9 +6,17 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from termsteady.cli.options import Commands, add_docs, add_encoder, add_json, add_reading, options_from
-from termsteady.cli.train import require_train_extra
+from termsteady.cli.options import (
+    Commands,
+    add_docs,
+    add_encoder,
+    add_json,
+    add_reading,
+    add_repairing,
+    options_from,
+)
 from termsteady.errors import TermsteadyError
+from termsteady.extras import from_extra
 from termsteady.translate.options import Method, TranslateOptions, Unit
 
 if TYPE_CHECKING:
@@ -52,11 +60,10 @@ def add_commands(commands: Commands) -> None:
     add("--temperature", type=float, metavar="T", help="(default: the server's)")
     add("--max-tokens", type=int, metavar="N", help="in one answer (default: the server's)")
 
-    add = parser.add_argument_group("the repair").add_argument
-    add("--no-repair", dest="repair", action="store_false", help="keep the engine's words as they are")
-    add("--glossary", metavar="FILE", help="as for repair; a server is also told the terms")
-    add("--save-glossary", metavar="FILE", help="as for repair")
-    add("--report", metavar="FILE.html", help="as for repair")
+    parser.add_argument(
+        "--no-repair", dest="repair", action="store_false", help="keep the engine's words as they are"
+    )
+    add_repairing(parser)
     add_encoder(parser)
     add_json(parser)
     parser.set_defaults(run=_run, **{field.name: field.default for field in fields(TranslateOptions)})
@@ -97,7 +104,7 @@ def _engine(name: str | None) -> "EngineGiven":
 
     if not (name and is_trained(Path(name))):
         return name
-    require_train_extra("A trained model")
-    from termsteady.neural import translator
+    with from_extra("train", "A trained model"):
+        from termsteady.neural import translator
 
     return TrainedModel(Path(name), translator.load(Path(name)))

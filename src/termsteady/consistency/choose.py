@@ -16,6 +16,7 @@ from termsteady.settings import Options
 
 _OWNED = 0.6  # share of another term's mentions that read just so
 _NEAR, _KNOWN = 0.75, 1.5  # sound likeness; Zipf frequency
+_RESPELT = 0.6  # sound likeness
 _RIVALS = 5  # the commonest candidates that may be chosen
 
 
@@ -23,7 +24,7 @@ def choose(linked: Linked) -> list[Verdict]:
     """A verdict on every chain that has a rendering, with a confidence for each of its variants."""
     verdicts = list(weigh(linked))
     _score([variant for verdict in verdicts for variant in verdict.variants if not variant.allowed])
-    # Once the sure variants are mended, the choice has more votes. A second run would see that, so the first must.
+    # Mending the sure variants gives the choice more votes. A second run would see that, so this one must.
     for verdict in verdicts:
         counted = 0
         while (
@@ -47,10 +48,14 @@ def _score(variants: list[Variant]) -> None:
     alike = defaultdict(list)
     for variant, log_odds in zip(variants, scores, strict=True):
         alike[variant.candidate].append(log_odds)
-    means = {candidate: fmean(values) for candidate, values in alike.items()}
+    summaries = {candidate: (fmean(values), max(values)) for candidate, values in alike.items()}
     for variant, log_odds in zip(variants, scores, strict=True):
         # Mentions that read the same are mostly right or wrong together, and a half-done repair is no use.
-        pooled = min(means[variant.candidate], log_odds + 1)
+        mean, best = summaries[variant.candidate]
+        same_name = (
+            variant.features["is_name"] and variant.features["proper"] >= 0.5 and not variant.mention.surplus
+        )
+        pooled = (mean + best) / 2 if same_name else min(mean, log_odds + 1)
         variant.confidence = 0.5 + math.tanh(pooled / 2) / 2
 
 
@@ -83,6 +88,10 @@ def weigh(linked: Linked) -> Iterator[Verdict]:
                     variant.features = evidence.for_drift(chain, mention, candidate, choice, len(candidates))
                     if evidence.renders_more(mention) or variant.features["claimed_by_neighbour"] > _OWNED:
                         variant.allowed = "the rendering of another term"
+                    elif variant.features["sound_likeness"] < _RESPELT and linked.dangles(
+                        mention.source, mention.target or (0, 0)
+                    ):
+                        variant.obstacle = "it is unclear where the name ends"
                 variants.append(variant)
         yield Verdict(chain, candidates, choice, evidence.is_name(chain, choice), variants)
 

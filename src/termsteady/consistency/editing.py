@@ -1,7 +1,8 @@
 """Makes the edit that puts the chosen rendering in a mention's place, or says why it cannot be made."""
 
 from collections.abc import Callable, Collection, Sequence
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from termsteady.document import Edit
 from termsteady.languages.base import Slot
@@ -29,8 +30,8 @@ class Editor:
         if joined is None or joined == slot:
             return None
         # Only so much of the neighbours is replaced as changes.
-        left = len(commonprefix([slot.before, joined.before]))
-        right = len(commonprefix([slot.after[::-1], joined.after[::-1]]))
+        left = Prefix.similarity(slot.before, joined.before)
+        right = Postfix.similarity(slot.after, joined.after)
         replacement = joined.before[left:] + joined.text + joined.after[: len(joined.after) - right]
         return Edit(segment, start - len(slot.before) + left, end + len(slot.after) - right, replacement)
 

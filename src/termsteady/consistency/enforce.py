@@ -63,7 +63,7 @@ def _is_name(linked: Linked, chain: Chain, entry: Entry, wording: Text) -> bool:
 
 
 def _places(target: Text, wording: Text, index: int) -> list[Span]:
-    """Where the translation has one of the entry's renderings, as a name or as ordinary words, in any form."""
+    """Where the translation has one of the entry's renderings, as a name or as ordinary words."""
     span = wording.firsts[index], wording.firsts[index + 1]
     keys = {wording.key(*span)}
     if target.language.spaced:

@@ -93,7 +93,7 @@ class Evidence:
                             )
 
     def renders_more(self, mention: Mention) -> bool:
-        """Whether the same target words render a longer term around the mention: "Long March" around "March"."""
+        """Whether the same target words render a longer term: "Long March" around "March"."""
         start, end = mention.source
         around = self._rendered.get(mention.target or (0, 0), ())
         return self._source.language.spaced and any(

@@ -47,7 +47,7 @@ def _faults(linked: Linked) -> Iterator[Fault]:
         ours, theirs = _content(source, segment), _content(target, segment)
         if not ours:
             continue
-        if _loops(theirs or target.words(segment)) and not _loops(ours):
+        if loops(theirs or target.words(segment)) and not loops(ours):
             yield Fault("looping", segment, whole)
         elif _is_copy(source, target, segment, ours, theirs):
             yield Fault("untranslated", segment, whole)
@@ -69,7 +69,7 @@ def _content(text: Text, segment: int) -> list[str]:
     return [text.lexemes[word].normalized for word in words if text.content[word]]
 
 
-def _loops(words: list[str]) -> bool:
+def loops(words: list[str]) -> bool:
     """Whether some stretch of words is said over and over."""
     for start in range(0, max(len(words) - _LOOP_REPEATS, 0), 60):
         window = words[start : start + 120]

@@ -36,7 +36,7 @@ class Rendering:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A term, its renderings (commonest first) and the one proposed, which only a glossary can bring from outside."""
+    """A term, its renderings (commonest first) and the one proposed."""
 
     term: str
     document: str

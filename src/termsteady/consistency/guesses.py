@@ -1,7 +1,7 @@
 """From soft word links to the few spans of a segment that may be a mention's whole rendering.
 
 Links alone get edges wrong: they cover half of a name, or take in the verb beside it. A fitted model judges
-each nearby word on its links, its shape and its neighbours, and a span is as likely as all its words together.
+each nearby word on its links, shape and neighbours, and a span is as likely as all its words together.
 """
 
 import math
@@ -20,6 +20,7 @@ from termsteady.languages.text import Span, Text
 
 _REACH = 4  # words on each side of a link that are judged at all
 _WEAKEST_LINK = 0.08
+_BESIDE = 6  # source words within which a title or a first name is looked for
 _LONGEST = 8  # words in a rendering
 _GUESSES = 4
 _LEAST_PROBABILITY = 0.0005
@@ -90,6 +91,17 @@ class Linked:
         return float(self.best_strength[word]) * (
             not source[0] <= other < source[1] and self.source.content[other]
         )
+
+    def dangles(self, source: Span, target: Span) -> bool:
+        """Whether a capitalised word touches the target span and has no source beside the term."""
+        text = self.target
+        for word in (target[0] - 1, target[1]):
+            inside = 0 <= word < len(text.keys) and text.segment_of[word] == text.segment_of[target[0]]
+            if inside and text.proper[word] == 1 and text.lexemes[word].capital and text.content[word]:
+                other = self.best_source[word]
+                if not (source[0] - _BESIDE <= other < source[0] or source[1] <= other < source[1] + _BESIDE):
+                    return True
+        return False
 
     def strayed(self, source: Span, target: Span) -> float:
         """How strongly some word of the source span is linked to a word outside the target span."""
@@ -203,7 +215,7 @@ class Linked:
             return options
         (start, end), top = options[0]
         for index, (span, value) in enumerate(options):
-            # One more character that adds the name's last sound, and that nothing else accounts for, is the name's.
+            # A next character that adds the name's last sound, and has no other source, is the name's.
             longer = (
                 span == (start, end + 1) and likeness[index] > likeness[0] and len(self.target.keys[end]) == 1
             )

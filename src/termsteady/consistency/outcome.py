@@ -1,4 +1,4 @@
-"""Turns a document's verdicts into findings, with the edits that are sure, safe and not in each other's way."""
+"""Turns a document's verdicts into findings, with the edits that are sure, safe and apart."""
 
 import math
 from collections import defaultdict
@@ -137,6 +137,8 @@ class Reporter:
         assert variant.mention.target
         if variant.confidence < self._edit_above:
             return None, "not sure enough to edit"
+        if variant.obstacle:
+            return None, variant.obstacle
         edit = self._editor.edit(
             variant.mention.target, variant.candidate.forms, verdict.choice.forms, verdict.is_name
         )

@@ -77,7 +77,9 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         score = math.log(guess.probability) + math.log1p(2 * elsewhere)
         score -= 2 * linked.loose_end(owner.source, guess.span) + 3 * target.cuts_foreign_run(start, end)
         if is_name:
-            score += _LIKENESS_WEIGHT * max(sound_likeness(sound(target, guess.span), choice.sound) - 0.4, 0)
+            alike = sound_likeness(sound(target, guess.span), choice.sound)
+            score += _LIKENESS_WEIGHT * max(alike - 0.4, 0)
+            score -= 2.5 * (alike < _NEAR and linked.dangles(owner.source, guess.span))
             score += _LIKENESS_WEIGHT / 2 * max(spelling_likeness(guess.key, choice.key) - 0.3, 0)
             score -= target.language.spaced * abs(sum(target.content[start:end]) - choice.content_words)
         return score
@@ -89,6 +91,9 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
             return target.properness(*guess.span) >= 0.5
         return guess.key in seen and sound_likeness(sound(target, guess.span), choice.sound) >= _NEAR
 
+    def is_partial(guess: Guess) -> bool:
+        return sum(target.content[slice(*guess.span)]) < choice.content_words
+
     mended = []
     for segment, group in groupby(chain.mentions, lambda mention: mention.segment):
         mentions = [mention for mention in group if not mention.silent]
@@ -98,14 +103,8 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         open_mentions = _claim(mentions, present[segment], choice.key)
         options = [(guess, mention) for mention in mentions for guess in mention.guesses]
         if is_name and linked.was_read[segment]:
-            options += [
-                (grown, owner)
-                for guess, owner in options
-                if open_mentions
-                and sum(target.content[slice(*guess.span)])
-                < choice.content_words + (not is_respelling(guess, owner))
-                for grown in _grown(linked, guess, owner)
-            ]
+            partial = [option for option in options if open_mentions and is_partial(option[0])]
+            options += [(grown, owner) for guess, owner in partial for grown in _grown(linked, guess, owner)]
             near = _lookalikes(target, segment, choice, bool(open_mentions))
             free = [
                 span

@@ -32,7 +32,24 @@ def find_terms(source: Text) -> list[Term]:
                     and _is_fragment(source, (left, right), spans[0])
                 ):
                     fragments.add(part)
-    return [Term(source.surface(*spans[0]), spans) for key, spans in repeated.items() if key not in fragments]
+    kept = [(key, spans) for key, spans in repeated.items() if key not in fragments]
+    return [Term(source.surface(*spans[0]), _with_glued(source, key, spans)) for key, spans in kept]
+
+
+def _with_glued(source: Text, key: str, spans: list[Span]) -> list[Span]:
+    """Adds the places where a name's first or last character went into a neighbouring word: 米 拉走."""
+    if source.language.spaced or len(key) < 2 or not any(source.proper[slice(*spans[0])]):
+        return spans
+    taken = {word for span in spans for word in range(*span)}
+    glued = [
+        (start, end)
+        for start, end in source.find(key)
+        if end - start > 1
+        and taken.isdisjoint(range(start, end))
+        # A neighbour that is a name itself makes a longer name: 塔马林 does not mention 马林.
+        and not any(source.proper[word] and source.keys[word] not in key for word in (start, end - 1))
+    ]
+    return sorted(spans + glued)
 
 
 def _word_keys(source: Text) -> list[str]:

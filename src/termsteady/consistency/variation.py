@@ -104,6 +104,8 @@ def _is_shouted(target: Text, mention: Mention) -> bool:
 def _has_own_form(source: Text, target: Text, mention: Mention, choice: Candidate) -> bool:
     """Whether the source here is a name that only looks like the term, and the rendering follows it."""
     assert mention.target
+    if not source.language.declines_names:
+        return False
     ours, theirs = sound(target, mention.target), sound(target, choice.span)
     start, end = mention.source
     form = source.language.normalized(source.surface(start, end))
@@ -117,7 +119,7 @@ def _has_own_form(source: Text, target: Text, mention: Mention, choice: Candidat
 
 
 def is_in_longer_name(source: Text, target: Text, mention: Mention, usual_length: int) -> bool:
-    """塔马林 holds 马林: the rendering is longer than usual by just the sound of the character beside the term."""
+    """塔马林 holds 马林: the rendering is longer by just the sound of the character beside the term."""
     assert mention.target
     (start, end), ours = mention.source, sound(target, mention.target)
     if source.language.spaced or len(ours) <= usual_length:

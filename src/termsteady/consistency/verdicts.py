@@ -13,6 +13,8 @@ class Variant:
     candidate: Candidate
     allowed: str = ""
     """Why it is no drift, if a rule says so."""
+    obstacle: str = ""
+    """Why it cannot be edited even if it is."""
     features: dict[str, float] = field(default_factory=dict)
     confidence: float = 0.0
 

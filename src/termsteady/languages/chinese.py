@@ -59,7 +59,7 @@ class Chinese(CJK):
     def script_adapter(self, segments: Sequence[str]) -> Callable[[str], str]:
         text = "".join(segments)
         sample = text[:: len(text) // _SAMPLE_CHARACTERS + 1]
-        # Characters such as 里 and 乾 belong to both varieties. Each national standard says which are its own.
+        # Characters such as 里 and 乾 belong to both varieties. Each standard says which are its own.
         charset, conversion = max(_VARIETIES, key=lambda variety: len(sample.encode(variety[0], "ignore")))
         convert = opencc.OpenCC(conversion).convert
         return lambda replacement: "".join(

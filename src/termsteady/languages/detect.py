@@ -11,8 +11,8 @@ _SAMPLE_SEGMENTS = 100
 _SAMPLE_CHARACTERS = 200  # from each of them
 # The identifier also knows dialects and tiny languages, which win on short texts by chance.
 _CANDIDATES = frozenset(
-    """af ar bg bn ca cs da de el en es et fa fi fr gu he hi hr hu hy id is it ka km ko lo lt lv mk mn mr ms my
-    nl no pl pt ro ru sk sl sq sr sv sw ta te th tl tr uk ur vi""".split()  # noqa: SIM905
+    """af ar bg bn ca cs da de el en es et fa fi fr gu he hi hr hu hy id is it ka km ko lo lt lv mk mn mr
+    ms my nl no pl pt ro ru sk sl sq sr sv sw ta te th tl tr uk ur vi""".split()  # noqa: SIM905
 )
 
 

@@ -24,7 +24,8 @@ _CLOSED_CLASSES = """
 _SUFFIX = re.compile(r"(?:ing|ed|ly|(?<![sui])s)$")
 _DERIVED = re.compile(r"(?:an|ese|ish|[qlnt]i|ic|er|ern|al|ly|ing|ed|ment|ion|ity|ive|ist|ism)s?$|es$")
 _BEFORE_VERB = re.compile(
-    r"(?i)\b(?:to|be|been|is|are|was|were|ha[sd]|have|not|will|would|can|could|should|may|must|i|you|s?he|we|they|\w+ly) $"
+    r"(?i)\b(?:to|be|been|is|are|was|were|ha[sd]|have|not|will|would|can|could|should|may|must"
+    r"|i|you|s?he|we|they|\w+ly) $"
 )
 _VOWEL_SOUND = re.compile(
     r"(?!eu|ewe|one\b|once|u[bcfklrstv][aeiou]|uni|ukr)[aeiou]|hour|honou?r|honest|heir"

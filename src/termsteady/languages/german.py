@@ -8,7 +8,8 @@ from termsteady.languages.base import Slot
 from termsteady.languages.european import European
 
 _DETERMINER = re.compile(
-    r"\b(?:d(?:e[rsmn]|ie|as)|[kms]?eine?[rsmn]?|diese[rsmn]?|im|am|vom|zum|zur|beim|ins) (?:[a-zäöüß]+e[rsmn]? )?$"
+    r"\b(?:d(?:e[rsmn]|ie|as)|[kms]?eine?[rsmn]?|diese[rsmn]?|im|am|vom|zum|zur|beim|ins) "
+    r"(?:[a-zäöüß]+e[rsmn]? )?$"
 )
 _ADJECTIVE = re.compile(r"e[rsmn]?$")
 

@@ -120,7 +120,7 @@ class Text:
 
     @functools.cached_property
     def _search_index(self) -> tuple[list[str], list[int], dict[tuple[str, ...], list[int]]]:
-        """The text as keys or characters, the word that each is from, and where each one and each pair stands."""
+        """The text as keys or characters, each one's word, and where each one and each pair stands."""
         units: list[str] = []
         words: list[int] = []
         for word, key in enumerate(self.keys):

@@ -10,6 +10,7 @@ from typing import Any
 
 from termsteady.align.store import cache_folder
 from termsteady.errors import TermsteadyError
+from termsteady.extras import from_extra
 
 _log = logging.getLogger(__name__)
 
@@ -19,13 +20,8 @@ _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"  # 
 
 def load_tagger(model: str | None) -> Any:
     """`model` if given, or else the installed en_core_web_sm, or else the copy in the cache."""
-    try:
+    with from_extra("blonde", "BlonDe"):
         import spacy
-    except ImportError as error:
-        raise TermsteadyError(
-            "BlonDe needs spaCy, which comes with the extra 'blonde'. "
-            "Run pip install '.[blonde]' in termsteady's folder."
-        ) from error
     name = model or (_MODEL if find_spec(_MODEL) else _cached())
     try:
         tagger = spacy.load(name, exclude=["parser", "senter", "lemmatizer"])

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from termsteady import formats, glossary
 from termsteady.align.encoder import load_encoder
-from termsteady.api import _examine, _refuse_overwrite
+from termsteady.api import examine_inputs, refuse_overwriting_inputs
 from termsteady.consistency.findings import Result
 from termsteady.document import OPAQUE, Edit, Segment, document_ranges
 from termsteady.errors import TermsteadyError
 from termsteady.files import LINE_END
 from termsteady.formats import Replacement
-from termsteady.inputs import Inputs, _declared, read_ids
+from termsteady.inputs import Inputs, declared_language, read_ids
 from termsteady.languages import language
 from termsteady.languages.detect import given_or_detected
 from termsteady.languages.sentences import has_letters
@@ -72,12 +72,12 @@ def translate_file(
 ) -> Translation:
     """Translates a file or a folder into `options.target_language`, and writes it in its own format."""
     source, output = Path(source), Path(output)
-    _refuse_overwrite(options, [output], [source])
+    refuse_overwriting_inputs(options, [output], [source])
     is_stream = output.is_char_device() or output.is_fifo()
     journal = (
         Path(f"{os.path.normpath(output.absolute())}.resume") if settings.resume and not is_stream else None
     )
-    _refuse_overwrite(options, [output, journal], [source])
+    refuse_overwriting_inputs(options, [output, journal], [source])
     if output.exists() and not is_stream and output.is_dir() != source.is_dir():
         raise TermsteadyError(f"Of {source} and {output}, only one is a folder. Pick another output.")
     languages = (options.source_language, options.target_language)
@@ -121,7 +121,7 @@ def translate_lines(
     """The same for text in memory, which is taken as plain prose. Nothing is kept for a later run."""
     if isinstance(lines, str):
         raise TermsteadyError("translate_lines takes a list of lines. Split the text with str.splitlines.")
-    _refuse_overwrite(options, [], [])
+    refuse_overwriting_inputs(options, [], [])
     segments = [Segment(LINE_END.sub(" ", line), f"line {n}") for n, line in enumerate(lines, 1)]
     text = _Text("the source", segments, {}, [range(len(segments))], (None, None))
     return _translate(text, engine, options, settings, None, lambda replacements, tags: None)
@@ -177,7 +177,7 @@ def _translate(
 
     if settings.repair:
         inputs = Inputs(text.source, drafted, source, target, bilingual=True)
-        result = _examine(inputs, Path(text.title).name, options, editable, finish)
+        result = examine_inputs(inputs, Path(text.title).name, options, editable, finish)
     else:
         finish(result := Result(text.source, drafted, codes, [], [], []))
     lines = [NOT_TRANSLATED if row in draft.failures else line for row, line in enumerate(result.repaired)]
@@ -186,7 +186,7 @@ def _translate(
 
 def _tags(text: _Text, engine: EngineGiven, options: Options) -> Tags:
     trained = engine.translator.languages if isinstance(engine, TrainedModel) else (None, None)
-    declared = [_declared(tag) for tag in text.tags]
+    declared = [declared_language(tag) for tag in text.tags]
     given = options.source_language or declared[0] or trained[0]
     source = options.source_language or given_or_detected(given, [s.text for s in text.source]).code
     if not (target := options.target_language or (declared[1] and text.tags[1]) or trained[1]):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from termsteady.consistency.faults import _loops
+from termsteady.consistency.faults import loops
 from termsteady.languages import Language
 from termsteady.languages.sentences import ends_sentence, has_letters, sentences
 from termsteady.translate.engine import Rejected
@@ -26,7 +26,7 @@ def fault(texts: Sequence[str], translation: str, languages: tuple[Language, Lan
     stops_early = len(ours) == 1 and growth < 1 and ends_sentence(ours[0]) and not ends_sentence(translation)
     if stops_early and is_long(ours[0], source):
         return Rejected("the answer stops in the middle of the sentence", too_long=True)
-    if growth > _LOOP_GROWTH and _loops([word.text.lower() for word in target.split(translation)]):
+    if growth > _LOOP_GROWTH and loops([word.text.lower() for word in target.split(translation)]):
         return Rejected("the answer repeats itself over and over")
     if len(ours) > 1 and _repeats(theirs, _REPEAT_LETTERS // letters(target)) > _repeats(ours, 0):
         return Rejected("the answer has a sentence twice")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from termsteady.errors import TermsteadyError
-from termsteady.files import _writing, read_bytes, write_atomically
+from termsteady.files import read_bytes, write_atomically, writing
 from termsteady.translate.engine import Rejected, Request
 
 _FORMAT, _VERSION = "termsteady-resume", 1
@@ -55,7 +55,7 @@ class Journal:
             if self.path and data:
                 if not self.path.exists():
                     write_atomically(self.path, _header())
-                with _writing(self.path), self.path.open("ab") as stream:
+                with writing(self.path), self.path.open("ab") as stream:
                     stream.write(data)
                     stream.flush()
                     os.fsync(stream.fileno())

@@ -7,7 +7,8 @@ from termsteady.align.encoder import load_encoder
 from termsteady.align.words import link_words
 from termsteady.consistency.chains import Guess
 from termsteady.consistency.lattice import Fork, forks
-from termsteady.consistency.trained import all_chains, lattices
+from termsteady.consistency.selection import chains_to_check
+from termsteady.consistency.trained import lattices
 from termsteady.languages.text import Span, Text
 from termsteady.metrics.renderings import rendering_of
 from termsteady.neural.settings import LatticeSettings
@@ -21,7 +22,11 @@ def real_forks(documents: Sequence[tuple[Text, Text]], settings: LatticeSettings
         return
     for source, draft in documents:
         spans = renderings(source, draft, settings)
-        chains = [chain for chain in all_chains(source) if all(b - a == 1 for a, b in chain.term.spans)]
+        chains = [
+            chain
+            for chain in chains_to_check(source, everyday=True)
+            if all(b - a == 1 for a, b in chain.term.spans)
+        ]
         for mention in (mention for chain in chains for mention in chain.mentions):
             if span := spans.get(mention.source[0]):
                 mention.take(Guess(span, draft.key(*span), 1.0))

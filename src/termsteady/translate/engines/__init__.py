@@ -1,8 +1,5 @@
 """The engines that come with termsteady, and which of them a name stands for."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from termsteady.errors import TermsteadyError
 from termsteady.translate.engine import Engine
 from termsteady.translate.options import TranslateOptions
@@ -25,14 +22,3 @@ def open_engine(name: str | None, tags: Tags, options: TranslateOptions) -> Engi
     from termsteady.translate.engines.pretrained import Pretrained
 
     return Pretrained(name, tags, options)
-
-
-@contextmanager
-def from_extra(purpose: str) -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise TermsteadyError(
-            f"{purpose} needs {error.name}, which comes with the extra 'translate'. "
-            "Run pip install '.[translate]' in termsteady's folder."
-        ) from error

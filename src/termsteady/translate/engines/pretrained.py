@@ -10,9 +10,10 @@ from typing import Any
 import ctranslate2
 
 from termsteady.errors import TermsteadyError
+from termsteady.extras import from_extra
 from termsteady.languages import language
 from termsteady.translate.engine import Answer, Rejected, Request, Traits
-from termsteady.translate.engines import Tags, from_extra
+from termsteady.translate.engines import Tags
 from termsteady.translate.engines.families import framing
 from termsteady.translate.engines.store import SETTINGS, converted
 from termsteady.translate.options import TranslateOptions
@@ -98,7 +99,7 @@ def _runtime(folder: Path, cores: int) -> Any:
 def _tokenizer(folder: Path) -> _Tokenizer:
     """Neither way needs transformers, which takes seconds to import, and neither reads "</s>" as a token."""
     if models := sorted([*folder.glob("*.spm"), *folder.glob("*.model")]):  # source.spm, then target.spm
-        with from_extra("A Hugging Face translator"):
+        with from_extra("translate", "A Hugging Face translator"):
             from sentencepiece import SentencePieceProcessor
 
         source, target = (SentencePieceProcessor(model_file=str(models[index])) for index in (0, -1))

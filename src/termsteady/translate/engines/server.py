@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 import regex
 
 from termsteady.errors import TermsteadyError
+from termsteady.extras import from_extra
 from termsteady.languages.base import UNSPACED
 from termsteady.translate.engine import Answer, Rejected, Request, Traits, Unavailable
-from termsteady.translate.engines import Tags, from_extra
+from termsteady.translate.engines import Tags
 from termsteady.translate.engines.prompt import instructions, system_message, translation_in
 from termsteady.translate.options import TranslateOptions
 
-with from_extra("Translating with a server"):
+with from_extra("translate", "Translating with a server"):
     import openai
 
 _KEY = "OPENAI_API_KEY"

@@ -12,8 +12,8 @@ from huggingface_hub import snapshot_download
 
 from termsteady.align.store import cache_folder
 from termsteady.errors import TermsteadyError
-from termsteady.files import _writing
-from termsteady.translate.engines import from_extra
+from termsteady.extras import from_extra
+from termsteady.files import writing
 from termsteady.translate.engines.families import MODEL_TYPES
 
 SETTINGS = "settings.json"
@@ -43,7 +43,7 @@ def converted(model: str) -> Path:
     name = re.sub(r"[^\w.-]", "-", Path(model).name)
     folder = cache_folder() / "translators" / f"{name}-{digest}"
     if not folder.is_dir():
-        with _writing(folder):
+        with writing(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as scratch:
                 _convert(model, partial := Path(scratch, "translator"))
@@ -65,7 +65,7 @@ def _convert(model: str, output: Path) -> None:
     if (kind := settings.get("model_type")) not in MODEL_TYPES:
         found = f"is a model of the type {kind}" if kind else "has no config.json that names a model type"
         raise TermsteadyError(f"{model} {found}. {_ADVICE}")
-    with from_extra(f"Converting {model}"):
+    with from_extra("translate", f"Converting {model}"):
         import torch  # noqa: F401 (the converter gives no sign that it is missing)
         import transformers
         from ctranslate2.converters import TransformersConverter
