@@ -102,7 +102,8 @@ def read_ids(path: Path, source: str, count: int, encoding: str | None) -> list[
         ids.pop()
     if len(ids) != count:
         raise TermsteadyError(
-            f"{path} has {len(ids)} lines, but {source} has {count}. --docs needs one document id for each line."
+            f"{path} has {len(ids)} lines, but {source} has {count}. "
+            "--docs needs one document id for each line."
         )
     for index in range(1, count):  # a blank line does not cut a document in two
         ids[index] = ids[index] or ids[index - 1]

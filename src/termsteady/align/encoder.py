@@ -58,7 +58,8 @@ class Encoder:
             self._runtime = self._load_runtime(str(folder))
         except Exception as error:  # `tokenizers` raises plain exceptions
             raise TermsteadyError(
-                f"The converted encoder in {folder} cannot be loaded ({error}). Delete that folder and run again."
+                f"The converted encoder in {folder} cannot be loaded ({error}). "
+                "Delete that folder and run again."
             ) from error
         self._first, self._last = self._tokenizer.encode("").ids
         self._blank = self._tokenizer.token_to_id("▁")

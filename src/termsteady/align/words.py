@@ -68,8 +68,11 @@ def link_words(
                 expected = float(np.median(ends)) if ends else rows.stop * ratio
 
 
+@functools.cache
 def _sounds(language: Language) -> Callable[[str], str]:
-    return functools.cache(lambda word: "" if language.is_function_word(word) else language.sound(word))
+    return functools.lru_cache(1 << 17)(
+        lambda word: "" if language.is_function_word(word) else language.sound(word)
+    )
 
 
 def _part(states: States, words: slice) -> States:

@@ -63,7 +63,9 @@ def worth_following(chains: list[Chain], source: Text, target: Text) -> list[Cha
         start, end = spans[0]
         if chain.entry or any(chain.term.text in target.segments[s] for s in segments & names.untranslated):
             return True
-        if len(spans) >= _TERM_MENTIONS and burst(source, spans) >= _TERM_BURST:
+        # Any string of Chinese words is unknown as a whole, so that alone makes it no term.
+        words = source.language.spaced or all(len(lexeme.text) > 1 for lexeme in source.lexemes[start:end])
+        if words and len(spans) >= _TERM_MENTIONS and burst(source, spans) >= _TERM_BURST:
             return True
         guessed = any(source.proper[start:end]) or any(source.glued[start:end])
         if not by_capitals:
@@ -171,7 +173,10 @@ class Doubt:
         target = self._linked.target
         places = target.find(key) if key else []
         if chain.entry or not (target.has_capitals and places and target.properness(*places[0]) >= 0.5):
-            yield from (mention.segment for mention in lacking)
+            # Ordinary words with no clear majority are not drifting, just varied.
+            named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.spans[0])])
+            firm = chain.entry or named or 2 * len(lacking) <= len(chain.mentions)
+            yield from (m.segment for m in lacking if firm or m.segment in self._names.untranslated)
             return
         # A name can only have drifted into capitalised words that are not accounted for.
         short, parts = {mention.segment for mention in lacking}, key.split()

@@ -1,20 +1,30 @@
 """The glossary as a chooser: it has made the choice, so all that is in doubt is which words to replace."""
 
+import functools
+import math
 from collections.abc import Iterator
 
 from termsteady.consistency.chains import Candidate, Chain, Mention
+from termsteady.consistency.evidence import Evidence
 from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import sound, sound_likeness
+from termsteady.consistency.model import fitted
 from termsteady.consistency.renderings import Choice, mend
-from termsteady.consistency.variation import is_in_longer_name, is_shortened
+from termsteady.consistency.variation import is_built_on, is_in_longer_name, is_no_rendering, is_shortened
 from termsteady.consistency.verdicts import Variant, Verdict
 from termsteady.glossary.entry import Entry
 from termsteady.languages.text import Span, Text
 
+_WELL_KNOWN = 4.0  # Zipf frequency
+_RESPELT = 0.6  # sound likeness
+_LINKED = 0.2  # probability
+_SYNONYM = 0.35  # cosine
+_STEADY_FOR_SURE = 0.5  # log-odds
+
 
 def enforce(linked: Linked) -> Iterator[Verdict]:
     """A verdict for each glossary term. The chains' renderings must be settled."""
-    target = linked.target
+    target, evidence = linked.target, functools.cache(lambda: Evidence(linked))
     for chain in linked.chains:
         entry = chain.entry
         if not entry or entry.leave:
@@ -29,16 +39,22 @@ def enforce(linked: Linked) -> Iterator[Verdict]:
         mend(chain, choice, is_name, linked)
         if not (candidates := chain.candidates(target)):
             continue
-        agreeing = next((c.mentions for c in candidates if c.key == choice.key), [])
-        variants = [
-            _variant(linked, mention, candidate, choice, wording.key(*whole), is_name, bool(agreeing))
-            for candidate in candidates
-            if candidate.key != choice.key
-            for mention in candidate.mentions
-        ]
-        chosen = Candidate(
-            choice.key, agreeing, target.language.forms(entry.rendering), 1.0, candidates[0].span
-        )
+        agreeing = next((candidate for candidate in candidates if candidate.key == choice.key), None)
+        variants = []
+        for own in candidates:
+            for mention in own.mentions if own is not agreeing else ():
+                allowed = _variation(
+                    linked, mention, own, choice, wording.key(*whole), is_name, bool(agreeing)
+                )
+                variant = Variant(mention, own, allowed)
+                if not allowed:
+                    usual = agreeing or candidates[0]
+                    variant.features = evidence().for_drift(chain, mention, own, usual, len(candidates))
+                    alike = sound_likeness(sound(target, mention.target or whole), choice.sound)
+                    variant.confidence = _confidence(variant, is_name, alike, is_usual=own is usual)
+                variants.append(variant)
+        forms = target.language.forms(entry.rendering)
+        chosen = Candidate(choice.key, agreeing.mentions if agreeing else [], forms, 1.0, candidates[0].span)
         yield Verdict(chain, candidates, chosen, is_name, variants, from_glossary=True)
 
 
@@ -91,31 +107,41 @@ def _inside_longer_names(chain: Chain, target: Text, places: set[Span]) -> set[S
     }
 
 
-def _variant(
+def _variation(
     linked: Linked, mention: Mention, own: Candidate, choice: Choice, key: str, is_name: bool, in_use: bool
-) -> Variant:
+) -> str:
+    """Why even a glossary does not apply here. `in_use` says that other mentions follow it."""
     assert mention.target
     source, target = linked.source, linked.target
-    text = target.surface(*mention.target)
-    if not target.properness(*mention.target) and not any(target.content[slice(*mention.target)]):
-        return Variant(mention, own, "a pronoun or another function word")
-    if target.language.are_related(text, choice.key) and (
-        in_use or not is_name or target.language.frequency(choice.key) > 4
+    language, text = target.language, target.surface(*mention.target)
+    if reason := is_no_rendering(target, mention):
+        return reason
+    # Carl may be renamed Carlos, but where Iran is the name, Iranian is its adjective.
+    renaming = is_name and not in_use and language.frequency(choice.key) < _WELL_KNOWN
+    built_on = language.spaced and (is_built_on(own.key, key) or key in own.key)
+    if not renaming and (
+        language.are_related(text, choice.key) or (built_on and len(own.key) > len(key) + 1)
     ):
-        return Variant(mention, own, "another form of the same word")
-    if not is_name and target.language.spaced and key in own.key:
-        return Variant(mention, own, "a part of a compound")
-    if target.language.spaced and in_use and is_shortened(own.key, key, spaced=True):
-        return Variant(mention, own, "a shorter or fuller form")
-    if own.weight < 0.5 + in_use and is_in_longer_name(source, target, mention, len(choice.sound)):
-        return Variant(mention, own, "another name in the source")
-    # Words are surely the rendering if the links say so, here or again and again, or if they sound like it.
-    doubt = 1.0
-    for other in own.mentions[:5]:
-        doubt *= 1 - (other.probability if other is mention else other.probability / 2)
-    alike = sound_likeness(sound(target, mention.target), choice.sound) if is_name else 0.0
-    if alike > 0.55:
-        doubt *= (1 - alike) / 2
-    elif is_name and target.has_capitals and not target.properness(*mention.target) and own.weight < 0.5:
-        doubt = max(doubt, 0.4)  # "the girl" may well stand for the name
-    return Variant(mention, own, confidence=1 - doubt * (1 - mention.probability * (len(own.mentions) > 1)))
+        return "another form of the same word"
+    if language.spaced and in_use and is_shortened(own.key, key, spaced=True):
+        return "a shorter or fuller form"
+    if is_name and text.islower() and own.weight < 0.5 + in_use and not target.is_foreign(*mention.target):
+        return "ordinary words that stand for a name"
+    if (in_use or own.weight < 0.5) and is_in_longer_name(source, target, mention, len(choice.sound)):
+        return "another name in the source"
+    return ""
+
+
+def _confidence(variant: Variant, is_name: bool, alike: float, is_usual: bool) -> float:
+    """That the words are the term's rendering. `alike` compares their sound with the glossary's."""
+    features, own = variant.features, variant.candidate
+    linked = features["probability"] * (1 - features["linked_elsewhere"] / 2)
+    if is_name and (features["variant_foreign"] or (alike > _RESPELT and linked > _LINKED)):
+        return 1 - (1 - linked) * (1 - alike) / 2
+    if is_usual:  # what the engine makes of the term again and again, or the only thing
+        doubt = math.prod(1 - mention.probability for mention in own.mentions[:3])
+        return max(linked, features["variant_sounds_like_term"], (1 - doubt) * (len(own.mentions) > 1))
+    # One odd rendering among many is as often a wrong link as without a glossary; only steadiness is now sure.
+    drift = 1 / (1 + math.exp(-fitted("drift").score([features])[0] - _STEADY_FOR_SURE))
+    synonym = not is_name and features["same_meaning"] > _SYNONYM and not features["claimed_by_neighbour"]
+    return max(drift, linked * synonym)

@@ -47,7 +47,7 @@ def _faults(linked: Linked) -> Iterator[Fault]:
         ours, theirs = _content(source, segment), _content(target, segment)
         if not ours:
             continue
-        if loops(theirs or target.words(segment)) and not loops(ours):
+        if loops(theirs or target.words(segment)) and not loops(ours) and not loops([*"".join(ours)]):
             yield Fault("looping", segment, whole)
         elif _is_copy(source, target, segment, ours, theirs):
             yield Fault("untranslated", segment, whole)

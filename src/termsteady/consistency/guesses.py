@@ -66,6 +66,9 @@ class Linked:
         words = (letters > 0) | np.array([lexeme.text.isdigit() for lexeme in target.lexemes], bool)
         self._passable = words | (joiner > 0)
         self._edge = words & np.array([bool(key) for key in target.keys], bool)
+        self._can_start, self._can_end = self._edge.copy(), self._edge.copy()
+        for word in filter(target.joins_syllables, np.flatnonzero(joiner).tolist()):
+            self._can_end[word - 1] = self._can_start[word + 1] = False
 
     def read(self, blocks: Iterable[Links]) -> None:
         """Gives each mention its guesses."""
@@ -182,10 +185,10 @@ class Linked:
         words = slice(first, first + width)
         sums = np.zeros((count, width + 1), np.float32)
         np.cumsum(np.where(self._passable[words], log_odds, -60), axis=1, out=sums[:, 1:])
-        starts = np.flatnonzero(self._edge[words] & (log_odds > _UNLINKED).any(axis=0))
+        starts = np.flatnonzero(self._can_start[words] & (log_odds > _UNLINKED).any(axis=0))
         ends = (starts[:, None] + np.arange(1, _LONGEST + 1)).ravel()
         starts = starts.repeat(_LONGEST)
-        valid = (ends <= width) & self._edge[words][np.minimum(ends, width) - 1]
+        valid = (ends <= width) & self._can_end[words][np.minimum(ends, width) - 1]
         starts, ends = starts[valid], ends[valid]
         if not len(starts):
             return

@@ -12,10 +12,13 @@ from termsteady.consistency.likeness import sound, sound_likeness
 from termsteady.consistency.passages import Passages
 from termsteady.consistency.verdicts import Variant, Verdict
 from termsteady.document import Edit
+from termsteady.languages import Language
 from termsteady.settings import Options
 
 _JUNK = 0.3  # span probability below which a rendering that is no drift is more likely a wrong link
+_ALIKE = 0.85  # sound likeness
 _STEADY_SHARE = 0.8
+_TERM_MENTIONS = 4
 _RARE_TERM = 3.5  # Zipf frequency
 
 
@@ -46,9 +49,7 @@ class Reporter:
         """Terms overlap (a surname, the full name), so each word goes to the best verdict that has it."""
         findings, steady, names = [], [], []
         for verdict in sorted(verdicts, key=self._rank, reverse=True):
-            drifting = [
-                v for v in verdict.variants if self._is_reported(verdict, v) and self._is_free(v.mention)
-            ]
+            drifting = [v for v in verdict.variants if self._is_reported(v) and self._is_free(v.mention)]
             if drifting:
                 findings.append(self._finding(verdict, drifting))
             elif self._is_worth_keeping(verdict):
@@ -61,7 +62,7 @@ class Reporter:
             if verdict.from_glossary or verdict.is_name or drifting:
                 for mention in (*verdict.choice.mentions, *(variant.mention for variant in drifting)):
                     self._spoken_for.update(range(*mention.target or (0, 0)))
-        return Outcome(findings, steady, list(_collisions(names)))
+        return Outcome(findings, steady, list(_collisions(names, self._source.text.language)))
 
     def placed(self, edit: Edit) -> Edit | None:
         """An edit of a passage as an edit of its segment, if the file allows it."""
@@ -82,8 +83,8 @@ class Reporter:
             math.log1p(len(choice.mentions)) + choice.weight + 3 * alike * verdict.is_name,
         )
 
-    def _is_reported(self, verdict: Verdict, variant: Variant) -> bool:
-        return not variant.allowed and (verdict.from_glossary or variant.confidence >= self._report_above)
+    def _is_reported(self, variant: Variant) -> bool:
+        return not variant.allowed and variant.confidence >= self._report_above
 
     def _is_free(self, mention: Mention) -> bool:
         return self._spoken_for.isdisjoint(range(*mention.target or (0, 0)))
@@ -96,11 +97,14 @@ class Reporter:
         sure = [mention for mention in choice.mentions if mention.probability > _JUNK]
         if len(sure) < 2 or sum(map(self._is_free, sure)) < 2:
             return False
+        source, target = self._source.text, self._target.text
         if verdict.is_name:
-            return choice.weight > 0.5
-        source = self._source.text
-        special = end - start > 1 or source.lexemes[start].frequency < _RARE_TERM
-        return special and len(sure) > 2 and choice.weight >= _STEADY_SHARE
+            return choice.weight > 0.5 and not (target.has_capitals and choice.forms[0].split()[-1].islower())
+        # A saved term is enforced from then on, so ordinary words must have shown that they never vary.
+        rarest = min(lexeme.frequency for lexeme in source.lexemes[start:end])
+        worded = source.language.spaced or all(len(lexeme.text) > 1 for lexeme in source.lexemes[start:end])
+        special = worded and (end - start > 1 or rarest < _RARE_TERM)
+        return special and len(sure) >= max(_TERM_MENTIONS, 0.9 * len(verdict.chain.mentions))
 
     def _finding(self, verdict: Verdict, drifting: list[Variant]) -> Finding:
         variants = {variant.mention: variant for variant in verdict.variants}
@@ -168,7 +172,7 @@ def _reasons(verdict: Verdict, drifting: list[Variant]) -> list[str]:
     return reasons
 
 
-def _collisions(names: list[Verdict]) -> Iterator[Note]:
+def _collisions(names: list[Verdict], language: Language) -> Iterator[Note]:
     """Different names that the translation makes one. They stay apart here, but a reader cannot tell."""
     by_rendering = defaultdict(list)
     for verdict in names:
@@ -176,6 +180,12 @@ def _collisions(names: list[Verdict]) -> Iterator[Note]:
             by_rendering[verdict.choice.forms[0]].append(verdict.chain.term.text)
     for rendering, terms in by_rendering.items():
         apart = [a for a in terms if not any(a != b and b.casefold() in a.casefold() for b in terms)]
+        # Names that do not sound alike are one person's name and nickname, which a translator may merge.
+        apart = [
+            a
+            for a in apart
+            if any(a != b and sound_likeness(language.sound(a), language.sound(b)) > _ALIKE for b in apart)
+        ]
         if len(apart) > 1:
             yield Note(
                 "collision", f"{' and '.join(apart)} are different in the source, but all read {rendering}."

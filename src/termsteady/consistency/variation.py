@@ -17,18 +17,22 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
     text, chosen = target.surface(*mention.target), choice.forms[0]
     if not any(map(str.isalpha, text)) or regex.findall(r"\d+", text) != regex.findall(r"\d+", chosen):
         return "a number"
-    if not target.properness(*mention.target) and not any(target.content[slice(*mention.target)]):
-        return "a pronoun or another function word"
+    if reason := is_no_rendering(target, mention):
+        return reason
     if _content(target, mention.target) == _content(target, choice.span) and not _is_respelt(text, chosen):
         return "the same words"
     if target.is_foreign(*choice.span):
         return "the commonest rendering is itself untranslated"
     if text.islower() and target.properness(*choice.span) > 0.5 and not target.is_foreign(*mention.target):
         return "ordinary words that stand for a name"
-    if target.cuts_foreign_run(*mention.target):
-        return "a part of an untranslated passage"
-    if _is_quoted_as_is(target, mention):
-        return "the original spelling, given on purpose"
+    if (
+        _capitalised(text)
+        and _capitalised(text) == _capitalised(chosen)
+        and not _is_respelt(text, chosen)
+        and " " in text
+        and " " in chosen
+    ):
+        return "ordinary words beside a name"
     if is_shortened(own.key, choice.key, target.language.spaced) or _is_one_part(
         target.language, text, chosen
     ):
@@ -36,7 +40,7 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
     if (_INITIALS.fullmatch(text) and not _is_shouted(target, mention)) or _INITIALS.fullmatch(chosen):
         return "an abbreviation"
     if target.language.are_related(text, chosen) or (
-        target.language.spaced and _is_built_on(own.key, choice.key)
+        target.language.spaced and is_built_on(own.key, choice.key)
     ):
         return "another form of the same word"
     if _has_own_form(source, target, mention, choice) or is_in_longer_name(
@@ -44,6 +48,16 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
     ):
         return "another name in the source"
     return ""
+
+
+def is_no_rendering(target: Text, mention: Mention) -> str:
+    """Why nothing may be put in place of the mention's words, whatever is chosen, or ""."""
+    assert mention.target
+    if not target.properness(*mention.target) and not any(target.content[slice(*mention.target)]):
+        return "a pronoun or another function word"
+    if target.cuts_foreign_run(*mention.target):
+        return "a part of an untranslated passage"
+    return "the original spelling, given on purpose" if _is_quoted_as_is(target, mention) else ""
 
 
 def is_shortened(one: str, other: str, spaced: bool) -> bool:
@@ -62,6 +76,10 @@ def _content(text: Text, span: Span) -> list[str]:
 def _is_respelt(one: str, other: str) -> bool:
     """Dai-yu and Dai Yu have the same words, and still differ as names."""
     return one.lower() != other.lower() and _letters(one) == _letters(other)
+
+
+def _capitalised(text: str) -> list[str]:
+    return [word for word in text.split() if word[0].isupper()]
 
 
 def _letters(text: str) -> str:
@@ -88,7 +106,7 @@ def _is_quoted_as_is(target: Text, mention: Mention) -> bool:
     return target.is_foreign(*mention.target) and bool(regex.search(r"[(（][^()（）]*$", before))
 
 
-def _is_built_on(one: str, other: str) -> bool:
+def is_built_on(one: str, other: str) -> bool:
     """Beijinger, Novikova, Antizionist: one word with something added. One more letter is just a spelling."""
     short, long = sorted((one, other), key=len)
     added = len(long) - len(short)

@@ -28,6 +28,13 @@ def detect(segments: Sequence[str]) -> Language:
     )
     if 3 * (han + kana) > letters - han - kana:  # one of these characters says as much as three letters
         return language("ja" if kana > han / 10 else "zh")
+    # Loading the identifier takes longer than checking a chapter, and English is usually one side.
+    words = sample.lower().split()
+    if (
+        words.count("the") > len(words) / 50
+        and sum(map(language("en").is_function_word, words)) > len(words) / 4
+    ):
+        return language("en")
     return language(next(code for code, _ in py3langid.rank(sample) if code in _CANDIDATES))
 
 

@@ -14,6 +14,7 @@ from termsteady.languages.base import Language
 # After any of these a capital letter says nothing about a word.
 _OPENERS = frozenset(".!?…:\"“‘«„»'([—–-#*>•|¿¡。！？：\ufffc")
 _NAME_JOINERS = frozenset("-‐·・•‧.&")
+_LATE_CAPITAL = regex.compile(r"\p{Ll}{1,2}['’]?\p{Lu}")
 _RARE = 4.0  # Zipf frequency below which a word seen only at sentence starts is more likely a name
 _NOUN_DOUBT = 0.5  # what a capital is worth where every noun has one
 
@@ -47,7 +48,7 @@ def _lexeme(language: Language, word: str) -> Lexeme:
         language.sound(word),
         language.frequency(word),
         any(map(str.isalpha, word)),
-        word[0].isupper() or bool(regex.match(r"\p{Ll}{1,2}['’]?\p{Lu}", word)),  # iPhone, d'Artagnan
+        word[0].isupper() or bool(_LATE_CAPITAL.match(word)),  # iPhone, d'Artagnan
         word.lower() != word.upper(),
         _script(word),
         word in _NAME_JOINERS,
@@ -174,6 +175,16 @@ class Text:
             and self.is_foreign(word, word + 1)
             for word in (start, end)
         )
+
+    def joins_syllables(self, word: int) -> bool:
+        """Whether the word is the hyphen inside a name such as Xi-feng, unlike that of Paris-based."""
+        if not (
+            self.lexemes[word].joiner and self.touches_previous(word) and self.touches_previous(word + 1)
+        ):
+            return False
+        first, second = self.lexemes[word - 1], self.lexemes[word + 1]
+        syllable = len(second.text) < 4 or second.frequency < _RARE
+        return self.lexemes[word].text in "-‐" and first.capital and second.text.islower() and syllable
 
     def opens_sentence(self, word: int) -> bool:
         return word == self.firsts[self.segment_of[word]] or self.lexemes[word - 1].text in _OPENERS

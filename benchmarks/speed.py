@@ -1,0 +1,112 @@
+"""Times `termsteady repair` beside awesome-align, which only aligns the same lines, as whole processes.
+
+    python benchmarks/speed.py DATA --awesome-align PATH --bert FOLDER
+
+FOLDER holds multilingual BERT as pytorch_model.bin, config.json and vocab.txt. The peer is given text that
+is already split into words. On the million-word text it is timed on a sample, scaled by the number of words.
+"""
+
+import argparse
+import lzma
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from termsteady.languages import language
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+TERMSTEADY = Path(sys.executable).with_name("termsteady")
+PEER_SAMPLE = 1_500  # lines
+
+
+def measure(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes."""
+    start = time.perf_counter()
+    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{command} ended with status {process.returncode}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def median(rounds: int, *command: object) -> tuple[float, float]:
+    seconds, memory = zip(*(measure(*command) for _ in range(rounds)), strict=True)
+    return statistics.median(seconds), max(memory)
+
+
+def lines(path: Path) -> list[str]:
+    data = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    return data.decode().removesuffix("\n").split("\n")
+
+
+def inputs(data: Path) -> dict[str, list[list[str]]]:
+    """Each input as its source lines, its English lines and, if it has several documents, their ids."""
+    pdc, novels = (
+        [lines(data / "eval" / folder / name) for name in ("source.txt", "systems/planted.txt", "docs.txt")]
+        for folder in ("pdc.zh-en", "novels.zh-en")
+    )
+    manual = [lines(data / "train/python-docs.zh-en" / name) for name in ("source.txt.xz", "ref.A.txt.xz")]
+    return {
+        "pdc-1000": [side[:1000] for side in pdc],
+        "novels": novels,
+        "pdc": pdc,
+        "python-docs-tenth": [side[: len(side) // 10] for side in manual],
+        "python-docs": manual,
+    }
+
+
+def peer_seconds(sides: list[list[str]], scratch: Path, arguments: argparse.Namespace) -> float:
+    pairs = [
+        [" ".join(word.text for word in language(code).split(line)) for code, line in zip(("zh", "en"), pair, strict=True)]
+        for pair in zip(*sides[:2], strict=True)
+    ]
+    rows = [" ||| ".join(pair) for pair in pairs if all(pair) and "|||" not in "".join(pair)]
+    sample = rows[:: len(rows) // PEER_SAMPLE] if len(rows) > 5_000 else rows
+
+    def run(chosen: list[str]) -> float:
+        (scratch / "pairs").write_text("\n".join(chosen) + "\n", "utf-8")
+        files = ("--data_file", scratch / "pairs", "--output_file", scratch / "links")
+        return measure(arguments.awesome_align, *files, "--model_name_or_path", arguments.bert)[0]
+
+    if sample is rows:
+        return run(rows)
+    start_up = run(rows[:1])
+    scale = len(" ".join(rows).split()) / len(" ".join(sample).split())
+    return start_up + (run(sample) - start_up) * scale
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--awesome-align", help="without it, only termsteady is timed")
+    parser.add_argument("--bert")
+    parser.add_argument("--only", nargs="+", metavar="INPUT")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        repair = (TERMSTEADY, "repair", "--no-cache", "-o", scratch / "out.txt")
+        example = (*repair, EXAMPLES / "lantern.zh.txt", EXAMPLES / "lantern.en.txt")
+        measure(*example)  # downloads and converts the model if need be
+        print("| Input | Lines | termsteady | Memory | awesome-align | Ratio |\n|---|--:|--:|--:|--:|--:|")
+        for name, command in (("`--help`", (TERMSTEADY, "--help")), ("The example", example)):
+            print("| {} | | {:.2f} s | {:.0f} MB | | |".format(name, *median(5, *command)), flush=True)
+        for name, sides in inputs(arguments.data).items():
+            if arguments.only and name not in arguments.only:
+                continue
+            paths = [scratch / f"{part}.txt" for part in ("zh", "en", "docs")][: len(sides)]
+            for path, side in zip(paths, sides, strict=True):
+                path.write_text("\n".join(side) + "\n", "utf-8")
+            docs = ("--docs", paths[2]) if paths[2:] else ()
+            seconds, memory = median(3 if docs else 1, *repair, *paths[:2], *docs)
+            row = f"| `{name}` | {len(sides[0]):,} | {seconds:.1f} s | {memory:.0f} MB |"
+            peer = peer_seconds(sides, scratch, arguments) if arguments.awesome_align else 0
+            print(row, f"{peer:.0f} s | {peer / seconds:.1f} |" if peer else "| |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
