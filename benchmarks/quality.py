@@ -58,13 +58,16 @@ def figures(judge: dict, folder: Path, out: Path, held_out: bool) -> Iterator[di
             yield judge["compare"](corpus, before, after)
 
 
-def score(folders: list[Path], out: Path, judge_path: Path) -> None:
+def score(folders: list[Path], out: Path, judge_path: Path, held_out_only: bool) -> None:
     judge = runpy.run_path(str(judge_path))
     totals = [Counter(), Counter()]
     print("| Set | Whole set | Wins : losses | Held-out documents | Wins : losses |\n|---|--:|--:|--:|--:|")
     for folder in folders:
         cells = []
         for held_out, total in enumerate(totals):
+            if held_out_only and not held_out:
+                cells += ["", ""]
+                continue
             rows = list(figures(judge, folder, out, bool(held_out)))
             if "planted" in rows[0]:
                 cells += ["{restored_percent:.1f}% / {disturbed_percent:.2f}%".format(**rows[0]), ""]
@@ -84,12 +87,13 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--judge", type=Path)
     parser.add_argument("--sets", nargs="+", default=["*"], metavar="PATTERN")
+    parser.add_argument("--held-out-only", action="store_true", help="halves the judge's work")
     arguments = parser.parse_args()
     folders = [folder for pattern in arguments.sets for folder in sorted(arguments.data.glob(pattern))]
     if arguments.step == "repair":
         repair(folders, arguments.out)
     else:
-        score(folders, arguments.out, arguments.judge)
+        score(folders, arguments.out, arguments.judge, arguments.held_out_only)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,10 @@ def inputs(data: Path) -> dict[str, list[list[str]]]:
 
 def peer_seconds(sides: list[list[str]], scratch: Path, arguments: argparse.Namespace) -> float:
     pairs = [
-        [" ".join(word.text for word in language(code).split(line)) for code, line in zip(("zh", "en"), pair, strict=True)]
+        [
+            " ".join(word.text for word in language(code).split(line))
+            for code, line in zip(("zh", "en"), pair, strict=True)
+        ]
         for pair in zip(*sides[:2], strict=True)
     ]
     rows = [" ||| ".join(pair) for pair in pairs if all(pair) and "|||" not in "".join(pair)]

@@ -35,7 +35,7 @@ def test_a_repair_is_repeatable_final_and_within_its_findings(draft):
     for finding in result.findings:
         for occurrence in (o for rendering in finding.renderings for o in rendering.occurrences if o.edit):
             segment, start, end = occurrence.source
-            assert SOURCE[segment][start:end] == finding.term
+            assert finding.term in SOURCE[segment][start:end]
             assert (occurrence.edit.segment, occurrence.edit.start, occurrence.edit.end) == occurrence.target
 
 

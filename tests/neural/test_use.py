@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from termsteady.cli import main
 from termsteady.consistency.lattice import Fork, Path, cut
 from termsteady.errors import TermsteadyError
 from termsteady.languages import language
@@ -150,3 +151,17 @@ def test_a_damaged_model_names_its_file(trained):
         with pytest.raises(TermsteadyError, match=message):
             translator.load(folder)
         (folder / name).write_bytes(whole)
+
+
+@pytest.mark.parametrize("flags", [[], ["--rewrite"]])
+def test_the_repair_command_uses_a_trained_model(trained, tmp_path, capsys, flags):
+    source, draft, output = (tmp_path / name for name in ("story.en", "story.de", "fixed.de"))
+    source.write_text("Edda waits here.\nThen Edda stays.\nThe dog sees Edda.\n")
+    draft.write_text("Edda wartet hier.\nDann bleibt Etta.\nDer Hund sieht Edda.\n")
+    arguments = [source, draft, "-o", output, "--from", "en", "--to", "de", "--edit-above", "0", "--json"]
+    assert main(["repair", *map(str, arguments), "--model", str(trained(*REPAIR)), *flags]) == 0
+    replaced = {edit["old"] for edit in json.loads(capsys.readouterr().out)["edits"]}
+    # Barely trained, the model writes nonsense when it is free to, and can only swap names when it is not.
+    assert replaced
+    assert (replaced <= {"Edda", "Etta"}) == (not flags)
+    assert len(output.read_text().splitlines()) == 3

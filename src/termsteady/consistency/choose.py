@@ -105,7 +105,9 @@ def rivals(evidence: Evidence, chain: Chain, candidates: list[Candidate]) -> lis
     ):
         # Beside the source's own spelling, a near one that the language does not know is a slip.
         described = [
-            (c, f) for c, f in described if not _NEAR < f["sounds_like_term"] < 1 or f["frequency"] > _KNOWN
+            (c, f)
+            for c, f in described
+            if chain.term.text in c.forms or f["sounds_like_term"] < _NEAR or f["frequency"] > _KNOWN
         ]
         candidates = [candidate for candidate, _ in described]
     translated = [

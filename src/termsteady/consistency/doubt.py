@@ -180,7 +180,9 @@ class Doubt:
             return
         # A name can only have drifted into capitalised words that are not accounted for.
         short, parts = {mention.segment for mention in lacking}, key.split()
-        for segment in {mention.segment for mention in chain.mentions}:
+        unread = {m.segment for m in chain.mentions if not self._linked.was_read[m.segment]}
+        yield from short - unread
+        for segment in unread:
             loose = [word for word in self._names.words[segment] if word not in explained]
             if any(
                 segment in short

@@ -20,7 +20,7 @@ from termsteady.languages.text import Span, Text
 
 _REACH = 4  # words on each side of a link that are judged at all
 _WEAKEST_LINK = 0.08
-_BESIDE = 6  # source words within which a title or a first name is looked for
+_TITLE_REACH, _NAME_REACH = 2, 6  # source words within which a title, or the rest of a name, stands
 _LONGEST = 8  # words in a rendering
 _GUESSES = 4
 _LEAST_PROBABILITY = 0.0005
@@ -102,7 +102,8 @@ class Linked:
             inside = 0 <= word < len(text.keys) and text.segment_of[word] == text.segment_of[target[0]]
             if inside and text.proper[word] == 1 and text.lexemes[word].capital and text.content[word]:
                 other = self.best_source[word]
-                if not (source[0] - _BESIDE <= other < source[0] or source[1] <= other < source[1] + _BESIDE):
+                reach = _NAME_REACH if self.source.proper[other] else _TITLE_REACH
+                if not (source[0] - reach <= other < source[0] or source[1] <= other < source[1] + reach):
                     return True
         return False
 

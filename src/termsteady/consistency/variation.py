@@ -115,7 +115,8 @@ def is_built_on(one: str, other: str) -> bool:
 
 
 def _is_shouted(target: Text, mention: Mention) -> bool:
-    words = [word for word in target.words(mention.segment)[:50] if word.lower() != word.upper()]
+    first, last = target.firsts[mention.segment], target.firsts[mention.segment + 1]
+    words = [lexeme.text for lexeme in target.lexemes[first : min(last, first + 50)] if lexeme.cased]
     return len(words) > 1 and sum(map(str.isupper, words)) > max(1, len(words) / 2) and target.language.spaced
 
 
