@@ -175,7 +175,8 @@ class Doubt:
         if chain.entry or not (target.has_capitals and places and target.properness(*places[0]) >= 0.5):
             # Ordinary words with no clear majority are not drifting, just varied.
             named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.spans[0])])
-            firm = chain.entry or named or 2 * len(lacking) <= len(chain.mentions)
+            untranslated = bool(places) and target.is_foreign(*places[0])
+            firm = chain.entry or named or untranslated or 2 * len(lacking) <= len(chain.mentions)
             yield from (m.segment for m in lacking if firm or m.segment in self._names.untranslated)
             return
         # A name can only have drifted into capitalised words that are not accounted for.

@@ -141,7 +141,7 @@ def _confidence(variant: Variant, is_name: bool, alike: float, is_usual: bool) -
     if is_usual:  # what the engine makes of the term again and again, or the only thing
         doubt = math.prod(1 - mention.probability for mention in own.mentions[:3])
         return max(linked, features["variant_sounds_like_term"], (1 - doubt) * (len(own.mentions) > 1))
-    # One odd rendering among many is as often a wrong link as without a glossary; only steadiness is now sure.
+    # An odd rendering among many is as often a wrong link as without a glossary; only steadiness is sure.
     drift = 1 / (1 + math.exp(-fitted("drift").score([features])[0] - _STEADY_FOR_SURE))
     synonym = not is_name and features["same_meaning"] > _SYNONYM and not features["claimed_by_neighbour"]
     return max(drift, linked * synonym)

@@ -79,7 +79,7 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         if is_name:
             alike = sound_likeness(sound(target, guess.span), choice.sound)
             score += _LIKENESS_WEIGHT * max(alike - 0.4, 0)
-            score -= 2.5 * (alike < _NEAR and linked.dangles(owner.source, guess.span))
+            score -= 4 * (alike < _NEAR and linked.dangles(owner.source, guess.span))
             score += _LIKENESS_WEIGHT / 2 * max(spelling_likeness(guess.key, choice.key) - 0.3, 0)
             score -= target.language.spaced * abs(sum(target.content[start:end]) - choice.content_words)
         return score

@@ -1,6 +1,7 @@
 """Differences between renderings that are not drift, whatever a model thinks of them."""
 
 import regex
+from anyascii import anyascii
 
 from termsteady.consistency.chains import Candidate, Mention
 from termsteady.consistency.likeness import sound, sound_likeness
@@ -21,17 +22,18 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
         return reason
     if _content(target, mention.target) == _content(target, choice.span) and not _is_respelt(text, chosen):
         return "the same words"
+    if (
+        target.language.spaced
+        and not text.isascii()
+        and anyascii(text) == chosen
+        and not target.is_foreign(*mention.target)
+    ):
+        return "the spelling with its accents"
     if target.is_foreign(*choice.span):
         return "the commonest rendering is itself untranslated"
     if text.islower() and target.properness(*choice.span) > 0.5 and not target.is_foreign(*mention.target):
         return "ordinary words that stand for a name"
-    if (
-        _capitalised(text)
-        and _capitalised(text) == _capitalised(chosen)
-        and not _is_respelt(text, chosen)
-        and " " in text
-        and " " in chosen
-    ):
+    if _differ_beside_name(target, mention.target, choice.span) and not _is_respelt(text, chosen):
         return "ordinary words beside a name"
     if is_shortened(own.key, choice.key, target.language.spaced) or _is_one_part(
         target.language, text, chosen
@@ -78,8 +80,19 @@ def _is_respelt(one: str, other: str) -> bool:
     return one.lower() != other.lower() and _letters(one) == _letters(other)
 
 
-def _capitalised(text: str) -> list[str]:
-    return [word for word in text.split() if word[0].isupper()]
+def _differ_beside_name(target: Text, one: Span, other: Span) -> bool:
+    """The Navalny case and the Navalny affair: the name is the same, and the rest is vocabulary."""
+    names, rests = [], []
+    for span in (one, other):
+        lexemes = [
+            (target.lexemes[word], target.proper[word] >= 0.5) for word in range(*span) if target.keys[word]
+        ]
+        names.append([lexeme.normalized for lexeme, named in lexemes if named])
+        rests += [lexeme.text for lexeme, named in lexemes if not named]
+    # Single characters, and syllables after a hyphen, are the end of the name itself.
+    return (
+        bool(names[0]) and names[0] == names[1] and any(len(word) > 1 for word in rests) and "-" not in rests
+    )
 
 
 def _letters(text: str) -> str:

@@ -49,6 +49,8 @@ class English(European):
         return [rendering, _plural(rendering)] if regular else [rendering]
 
     def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
+        if re.search(r"['’]s ", slot.text):
+            return None  # "China's ministry" needs no article, and what replaces it may
         suffix = _suffix(slot.text)
         if not is_name:
             if suffix not in ("", "s") or _BEFORE_VERB.search(slot.before):

@@ -30,7 +30,7 @@ class German(European):
         return declined or agreeing or super().are_related(one, other)
 
     def inflect(self, slot: Slot, old: Collection[str], new: Sequence[str], is_name: bool) -> str | None:
-        if not is_name:
+        if not is_name or slot.text.islower():  # an adjective made from a name
             return None
         base = min(new, key=len)
         if _DETERMINER.search(slot.before) or self._has_adjective(base):

@@ -168,13 +168,18 @@ class Text:
 
     def cuts_foreign_run(self, start: int, end: int) -> bool:
         """Whether the span is only a part of a run of words or characters in another script."""
-        return any(
-            0 < word < len(self.keys)
-            and self.segment_of[word - 1] == self.segment_of[word]
-            and self.is_foreign(word - 1, word)
-            and self.is_foreign(word, word + 1)
-            for word in (start, end)
-        )
+        segment = self.segment_of[start]
+        for edge, step in ((start, -1), (end - 1, 1)):
+            beside = [
+                w
+                for w in (edge + step, edge + 2 * step)
+                if self.firsts[segment] <= w < self.firsts[segment + 1]
+            ]
+            if beside and self.lexemes[beside[0]].normalized in ("'", "&", "-"):
+                del beside[0]
+            if beside and self.is_foreign(edge, edge + 1) and self.is_foreign(beside[0], beside[0] + 1):
+                return True
+        return False
 
     def joins_syllables(self, word: int) -> bool:
         """Whether the word is the hyphen inside a name such as Xi-feng, unlike that of Paris-based."""
