@@ -9,6 +9,7 @@ from termsteady.consistency.chains import Candidate, Chain
 from termsteady.consistency.evidence import Evidence, tally
 from termsteady.consistency.guesses import Linked
 from termsteady.consistency.model import fitted
+from termsteady.consistency.obstacles import obstacle
 from termsteady.consistency.renderings import Choice, mend, settle
 from termsteady.consistency.variation import variation
 from termsteady.consistency.verdicts import Variant, Verdict
@@ -16,7 +17,6 @@ from termsteady.settings import Options
 
 _OWNED = 0.6  # share of another term's mentions that read just so
 _NEAR, _KNOWN = 0.75, 1.5  # sound likeness; Zipf frequency
-_RESPELT = 0.6  # sound likeness
 _RIVALS = 5  # the commonest candidates that may be chosen
 
 
@@ -88,10 +88,7 @@ def weigh(linked: Linked) -> Iterator[Verdict]:
                     variant.features = evidence.for_drift(chain, mention, candidate, choice, len(candidates))
                     if evidence.renders_more(mention) or variant.features["claimed_by_neighbour"] > _OWNED:
                         variant.allowed = "the rendering of another term"
-                    elif variant.features["sound_likeness"] < _RESPELT and linked.dangles(
-                        mention.source, mention.target or (0, 0)
-                    ):
-                        variant.obstacle = "it is unclear where the name ends"
+                    variant.obstacle = obstacle(linked, variant, choice)
                 variants.append(variant)
         yield Verdict(chain, candidates, choice, evidence.is_name(chain, choice), variants)
 

@@ -33,6 +33,8 @@ class German(European):
         if not is_name or slot.text.islower():  # an adjective made from a name
             return None
         base = min(new, key=len)
+        if slot.before.endswith("-") or (slot.after.startswith("-") and " " in base):
+            return None  # a compound is hyphenated throughout
         if _DETERMINER.search(slot.before) or self._has_adjective(base):
             # A name with an article declines and has a gender: only one that ends alike surely fits.
             endings = [word[-2:] for word in slot.text.split()]

@@ -50,14 +50,15 @@ def _lexeme(language: Language, word: str) -> Lexeme:
         any(map(str.isalpha, word)),
         word[0].isupper() or bool(_LATE_CAPITAL.match(word)),  # iPhone, d'Artagnan
         word.lower() != word.upper(),
-        _script(word),
+        _script(language, word),
         word in _NAME_JOINERS,
     )
 
 
-def _script(word: str) -> str:
+def _script(language: Language, word: str) -> str:
     script = unicodedata.name(unicodedata.normalize("NFKC", word)[0], "").partition(" ")[0]
-    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA", "IDEOGRAPHIC")) else script
+    native = ("IDEOGRAPHIC", "HIRAGANA", "KATAKANA") if language.code == "ja" else "IDEOGRAPHIC"
+    return "CJK" if script.startswith(native) else script
 
 
 class Text:
@@ -175,7 +176,7 @@ class Text:
                 for w in (edge + step, edge + 2 * step)
                 if self.firsts[segment] <= w < self.firsts[segment + 1]
             ]
-            if beside and self.lexemes[beside[0]].normalized in ("'", "&", "-"):
+            if beside and self.lexemes[beside[0]].normalized in ("'", "&", "-", "."):
                 del beside[0]
             if beside and self.is_foreign(edge, edge + 1) and self.is_foreign(beside[0], beside[0] + 1):
                 return True

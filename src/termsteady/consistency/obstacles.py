@@ -1,0 +1,29 @@
+"""When a variant may well be drift, yet the choice is too weak to be written over it."""
+
+from termsteady.consistency.chains import Candidate
+from termsteady.consistency.guesses import Linked
+from termsteady.consistency.verdicts import Variant
+
+_ALIKE = 0.6  # sound likeness
+_FIRM_VOTES = 3
+_KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
+
+
+def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
+    """Why the variant is only reported, or "". The drift model cannot tell that the choice is itself wrong."""
+    features, mention = variant.features, variant.mention
+    assert mention.target
+    votes, against = len(choice.mentions), len(variant.candidate.mentions)
+    firm = votes >= _FIRM_VOTES and votes >= 2 * against
+    faithful = features["choice_sounds_like_term"] > _ALIKE
+    if features["variant_foreign"]:
+        # An engine that mostly leaves a name alone does not know it, and its rare attempts are guesses.
+        return "" if faithful or firm or not features["is_name"] else "too few mentions back the translation"
+    if features["is_name"] and features["sound_likeness"] > _ALIKE and (faithful or firm):
+        known = features["variant_frequency"] > _KNOWN and features["choice_frequency"] < _UNKNOWN
+        return "the choice looks like a misspelling" if known and not firm else ""
+    if linked.dangles(mention.source, mention.target):
+        return "it is unclear where the name ends"
+    if features["choice_sounds_like_term"] == 1 or (firm and (faithful or features["choice_share"] > 0.7)):
+        return ""
+    return "too few mentions back the choice"
