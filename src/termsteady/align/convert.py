@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
@@ -93,9 +93,10 @@ class _Weights:
     """A checkpoint's tensors under BERT's names, read only when asked for."""
 
     def __init__(self, path: Path) -> None:
-        self._file: Any = safe_open(path, "numpy")
+        checkpoint = cast(Any, safe_open(path, "numpy"))
+        self._file = checkpoint
         self._keys = {}
-        for key in self._file.keys():  # noqa: SIM118 (not a dict)
+        for key in checkpoint.keys():  # noqa: SIM118 (not a dict)
             name = key
             for theirs, ours in _BERT_NAMES.items():
                 name = name.replace(theirs, ours)
