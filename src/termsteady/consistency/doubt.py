@@ -172,7 +172,8 @@ class Doubt:
     def _in_doubt(self, chain: Chain, key: str, lacking: list[Mention], explained: set[int]) -> Iterator[int]:
         target = self._linked.target
         places = target.find(key) if key else []
-        if chain.entry or not (target.has_capitals and places and target.properness(*places[0]) >= 0.5):
+        capitals = sum(target.properness(*span) >= 0.5 for span in places[:20])
+        if chain.entry or not (target.has_capitals and 2 * capitals > len(places[:20])):
             # Ordinary words with no clear majority are not drifting, just varied.
             named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.spans[0])])
             untranslated = bool(places) and target.is_foreign(*places[0])

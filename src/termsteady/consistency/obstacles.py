@@ -1,5 +1,7 @@
 """When a variant may well be drift, yet the choice is too weak to be written over it."""
 
+import regex
+
 from termsteady.consistency.chains import Candidate
 from termsteady.consistency.guesses import Linked
 from termsteady.consistency.verdicts import Variant
@@ -16,6 +18,8 @@ def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
     votes, against = len(choice.mentions), len(variant.candidate.mentions)
     firm = votes >= _FIRM_VOTES and votes >= 2 * against
     faithful = features["choice_sounds_like_term"] > _ALIKE
+    if regex.match(r"\p{Lu}{2}\p{Ll}{2}", choice.forms[0]) and features["choice_sounds_like_term"] < 1:
+        return "the choice looks like a misspelling"
     if features["variant_foreign"]:
         # An engine that mostly leaves a name alone does not know it, and its rare attempts are guesses.
         return "" if faithful or firm or not features["is_name"] else "too few mentions back the translation"
@@ -24,6 +28,12 @@ def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
         return "the choice looks like a misspelling" if known and not firm else ""
     if linked.dangles(mention.source, mention.target):
         return "it is unclear where the name ends"
-    if features["choice_sounds_like_term"] == 1 or (firm and (faithful or features["choice_share"] > 0.7)):
+    if not faithful and features["is_name"] and linked.target.language.capitalises_nouns:
+        return "it may be an ordinary noun"
+    # Capitals show that both are names. Without them, the choice must have most of the chain.
+    names = features["target_has_capitals"] and min(features["proper"], features["choice_proper"]) > 0.5
+    if features["choice_sounds_like_term"] == 1 or (
+        firm and (faithful or names or features["choice_share"] > 0.7)
+    ):
         return ""
     return "too few mentions back the choice"

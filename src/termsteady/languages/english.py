@@ -41,7 +41,8 @@ class English(European):
         return self.normalized(word).removesuffix("s" * plural)
 
     def are_related(self, one: str, other: str) -> bool:
-        derived = any(_DERIVED.search(word.lower()) for word in (one, other))
+        longest = max(len(one), len(other))
+        derived = any(len(word) == longest and _DERIVED.search(word.lower()) for word in (one, other))
         return derived and super().are_related(one, other)
 
     def forms(self, rendering: str) -> list[str]:
