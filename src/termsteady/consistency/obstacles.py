@@ -12,7 +12,7 @@ _KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
 
 
 def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
-    """Why the variant is only reported, or "". The drift model cannot tell that the choice is itself wrong."""
+    """Why the variant is only reported, or "". The drift model cannot tell that the choice is wrong."""
     features, mention = variant.features, variant.mention
     assert mention.target
     votes, against = len(choice.mentions), len(variant.candidate.mentions)
