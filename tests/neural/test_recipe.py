@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,9 +73,12 @@ def test_a_dry_run_needs_no_data_and_writes_nothing(recipe, command, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_missing_extra_is_named(recipe, command, monkeypatch):
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: name != "torch")
-    assert "the extra `train`, but torch" in command("train", recipe(), "--dry-run", status=2)
+def test_a_missing_extra_is_named(recipe):
+    without_torch = "import sys; sys.modules['torch'] = None; import termsteady.__main__"
+    call = [sys.executable, "-c", without_torch, "train", str(recipe()), "--dry-run"]
+    done = subprocess.run(call, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert "needs torch, which comes with the extra 'train'" in done.stderr
 
 
 def test_the_documented_recipe_is_valid(command, tmp_path):
