@@ -60,6 +60,15 @@ def test_padding_and_batch_order_change_nothing(network, made, seed, order):
         assert_close(together, full_pass(network, [pairs[index]])[0])
 
 
+def test_attention_by_bands_of_length_changes_nothing(network, made, monkeypatch):
+    pairs = made.pairs(0, count=8)
+    whole = full_pass(network, pairs)
+    monkeypatch.setattr("termsteady.neural.models.layout._BAND_CELLS", 0)
+    rows = Side.of([source for source, _ in pairs], CPU).sentences
+    assert len([*rows.banded(rows)[0].padded(torch.zeros(rows.lengths.sum(), 1))]) > 1
+    assert_close(full_pass(network, pairs), whole)
+
+
 @few
 @given(seed=seeds, changed=st.sampled_from(["source", "target"]))
 def test_only_global_attention_sees_other_sentences(made, seed, changed):

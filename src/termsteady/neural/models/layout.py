@@ -1,6 +1,6 @@
 """Batches without padding: tokens lie end to end, and only attention spreads them into rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from termsteady.neural.tokens import OPEN, Tokens
+
+_BAND_CELLS = 1 << 14  # on a CPU, the attention scores that cost as much as one more call
 
 
 class Rows:
@@ -21,6 +23,7 @@ class Rows:
         self.mask = None if real.all() else torch.from_numpy(real).to(device)[:, None, None]
         """[rows, 1, 1, longest]: the keys that attention may see. None if there is no padding."""
         self._places = torch.from_numpy(np.flatnonzero(real)).to(device)
+        self._banded: dict[bytes, tuple[Bands, Bands]] = {}
 
     def pad(self, x: Tensor) -> Tensor:
         """[tokens, width] to [rows, longest, width], with zeros on the right."""
@@ -35,6 +38,45 @@ class Rows:
     def chunked(self, size: int) -> "Rows":
         lengths = [min(size, length - start) for length in self.lengths for start in range(0, length, size)]
         return Rows(np.array(lengths), self.device)
+
+    def banded(self, seen: "Rows") -> tuple["Bands", "Bands"]:
+        """These rows, and the rows that they attend to, in the same groups of like length.
+
+        A document's sentences differ so much in length that padding them all alike would be most of the work.
+        """
+        if (key := seen.lengths.tobytes()) not in self._banded:
+            cells = self.lengths * seen.lengths
+            order, starts = np.argsort(-cells, kind="stable"), [0]
+            for place, size in enumerate(cells[order].tolist() if self._places.is_cpu else ()):
+                largest = cells[order[starts[-1]]]
+                if 2 * size < largest and (largest - size) * (self.count - place) > _BAND_CELLS:
+                    starts.append(place)
+            groups = np.split(order, starts[1:])
+            self._banded[key] = Bands(self, groups), Bands(seen, groups)
+        return self._banded[key]
+
+
+class Bands:
+    """Rows in groups, each of which is padded only to its own longest."""
+
+    def __init__(self, rows: Rows, groups: Sequence[NDArray[np.intp]]) -> None:
+        self._order: Tensor | None = None
+        self._bands = [rows] if len(groups) == 1 else [Rows(rows.lengths[g], rows.device) for g in groups]
+        if len(groups) > 1:
+            tokens = np.split(np.arange(rows.lengths.sum()), rows.lengths.cumsum()[:-1])
+            order = np.concatenate([tokens[row] for group in groups for row in group])
+            self._order = torch.from_numpy(order).to(rows.device)
+            self._inverse = self._order.argsort()
+
+    def padded(self, x: Tensor) -> Iterator[tuple[Rows, Tensor]]:
+        """[tokens, width] as [rows, longest, width] for each group."""
+        sizes = [int(band.lengths.sum()) for band in self._bands]
+        parts = [x] if self._order is None else torch.split(x.index_select(0, self._order), sizes)
+        return ((band, band.pad(part)) for band, part in zip(self._bands, parts, strict=True))
+
+    def restored(self, parts: list[Tensor]) -> Tensor:
+        """Each group's [tokens, width] together, in the order of the batch."""
+        return parts[0] if self._order is None else torch.cat(parts).index_select(0, self._inverse)
 
 
 class Side(NamedTuple):

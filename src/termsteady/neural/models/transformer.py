@@ -31,11 +31,16 @@ class MultiHead(Sublayer):
         seen = memory if memory and self.role == "cross" else Memory(side, x)
         rows, seen_rows = self._rows(side), self._rows(seen.side)
         causal = self.role == "decoder"  # which also hides the padding, since that is on the right
-        keys, values = self._split(seen_rows.pad(self.key_value(seen.states))).chunk(2, 1)
-        mixed = self._attend(
-            rows.pad(self.query(x)), keys, values, None if causal else seen_rows.mask, causal
-        )
-        output: Tensor = self.output(rows.unpad(mixed))
+        bands, seen_bands = rows.banded(seen_rows)
+        mixed = []
+        for (band, queries), (seen_band, keys_values) in zip(
+            bands.padded(self.query(x)), seen_bands.padded(self.key_value(seen.states)), strict=True
+        ):
+            keys, values = self._split(keys_values).chunk(2, 1)
+            mixed.append(
+                band.unpad(self._attend(queries, keys, values, None if causal else seen_band.mask, causal))
+            )
+        output: Tensor = self.output(bands.restored(mixed))
         return output
 
     def start(self, memory: Memory) -> Past:
