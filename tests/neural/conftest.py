@@ -15,6 +15,8 @@ ARCHITECTURES = {
     "transformer": {},
     "g-transformer": {"architecture": "g-transformer", "global_layers": 1},
     "group-only": {"architecture": "g-transformer", "global_layers": 0},
+    "pointer": {"pointer": True},
+    "g-pointer": {"architecture": "g-transformer", "pointer": True, "pointer_follows": True},
     "mega": {"architecture": "mega", "max_distance": 6},
     "chunked-mega": {"architecture": "mega", "chunk": 3},
 }

@@ -146,6 +146,12 @@ def test_an_epoch_has_each_instance_once_in_full_batches(tmp_path, made):
     assert batches == list(data.batches(100, [1, 0])) != list(data.batches(100, [1, 1]))
 
 
+def test_batches_can_be_counted_by_their_targets_alone(tmp_path):
+    data = merged(tmp_path / "data", [[(Tokens.sentence([9] * 18), Tokens.sentence([9] * 3))]], copies=40)
+    assert [*map(len, data.batches(100, [1], "target"))] == [20, 20]
+    assert [*map(len, data.batches(100, [1]))] == [5] * 8
+
+
 def test_memory_does_not_grow_with_the_corpus(tmp_path, made, monkeypatch):
     monkeypatch.setattr(dataset, "_POOL", 200)
     documents, peaks = [[pair] for pair in made.pairs(0, count=400)], []

@@ -19,8 +19,10 @@ LONGEST = 2048
 
 
 def exportable(config: Config) -> bool:
-    """CTranslate2 has no lattices, and cannot keep count of the sentences in an instance."""
-    plain = config.model.architecture == "transformer" and not config.lattice.enabled
+    """CTranslate2 has no lattices or pointers, and cannot keep count of the sentences in an instance."""
+    plain = config.model.architecture == "transformer" and not (
+        config.lattice.enabled or config.model.pointer
+    )
     return plain and not config.packing.instance_limit
 
 

@@ -89,8 +89,8 @@ def _scores(network: Network, state: State, runs: list[list[int]]) -> Tensor:
     """The log-probability of each run after its first token."""
     longest = max(map(len, runs))
     ids = torch.tensor([run + [PAD] * (longest - len(run)) for run in runs], device=network.device)
-    states, _ = network.extend(state, ids[:, :-1], ids.new_zeros(len(runs)))
-    scores = network.log_probabilities(states).gather(2, ids[:, 1:, None])[..., 0]
+    states, state = network.extend(state, ids[:, :-1], ids.new_zeros(len(runs)))
+    scores = network.log_probabilities(states, state).gather(2, ids[:, 1:, None])[..., 0]
     return scores.masked_fill(ids[:, 1:] == PAD, 0).sum(1)
 
 

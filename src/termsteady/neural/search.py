@@ -105,7 +105,7 @@ def _search_batch(network: Network, sources: list[Tokens], settings: SearchSetti
     totals = torch.zeros(len(sources), 1, device=device)  # [instances, hypotheses of each]
     while active:
         states, state = network.extend(state, history[:, -1:], parents, kept)
-        scores = network.log_probabilities(states[:, 0])
+        scores = network.log_probabilities(states, state)[:, 0]
         rules.constrain(scores)
         # Twice the beam, so that a full one is left even if every hypothesis could also end here.
         totals, parents, ids = _best_continuations(scores, totals, 2 * beam)

@@ -67,6 +67,7 @@ class Files(Table):
 
 class VocabularySettings(Table):
     size: Annotated[int, Field(ge=280)] = 32_000  # the bytes and the special tokens take 262
+    coverage: Annotated[float, Field(ge=0.98, le=1)] = 0.9995  # SentencePiece's own range and default
     joint: bool = True
     moses: bool = False
     lowercase: bool = False
@@ -90,6 +91,9 @@ class ModelSettings(Table):
     ema_order: PositiveInt = 16
     max_distance: PositiveInt = 1023
     chunk: PositiveInt | None = None
+    pointer: bool = False
+    """A copy mechanism, for repair models that are too small to learn copying otherwise."""
+    pointer_follows: bool = False
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -107,6 +111,13 @@ class LatticeSettings(Table):
     """Diagonal links pair the i-th words of both sides, which suits only synthetic text."""
     frequent_words: NonNegativeInt = 100
     least_count: PositiveInt = 2
+
+
+class Swaps(Table):
+    """Drafts made from the references, by the phrase table of these corpora."""
+
+    corpora: list[str] = []
+    share: Share = 0.2
 
 
 class SearchSettings(Table):
@@ -139,6 +150,7 @@ class Stage(Packing):
     group_only: bool = False
 
     batch_tokens: PositiveInt = 4096
+    batch_side: Literal["longer", "target"] = "longer"
     batches_per_update: PositiveInt = 1
     label_smoothing: Share = 0.1
     word_dropout: Share = 0.0
@@ -183,6 +195,10 @@ class Design(Table):
             raise ValueError('lattice.enabled needs task = "repair"')
         if self.lattice.enabled and self.model.architecture == "mega":
             raise ValueError("MEGA has no positions to lay a lattice out with; use a Transformer")
+        if self.model.pointer_follows and not self.model.pointer:
+            raise ValueError("model.pointer_follows needs model.pointer")
+        if self.model.pointer and not self.one_vocabulary:
+            raise ValueError("model.pointer copies tokens, so it needs vocabulary.joint")
         if self.model.architecture == "g-transformer" and not self.search.keep_sentences:
             raise ValueError("a G-Transformer cannot do without search.keep_sentences")
         return self
@@ -200,6 +216,7 @@ class Recipe(Design):
     drafts_from: str = ""
     drafts_engine: str = ""
     drafts_engine_model: str = ""
+    swaps: Swaps = Swaps()
     files: Files = Files()
     training: Stage = Stage()
     """What the stages have in common."""
@@ -209,7 +226,7 @@ class Recipe(Design):
 
     @property
     def makes_drafts(self) -> bool:
-        return bool(self.drafts_from or self.drafts_engine)
+        return bool(self.drafts_from or self.drafts_engine or self.swaps.corpora)
 
     @property
     def plan(self) -> dict[str, Stage]:
@@ -229,9 +246,11 @@ class Recipe(Design):
         if self.task == "repair" and self.files.format == "guofeng" and not self.makes_drafts:
             raise ValueError("the GuoFeng format has no draft files, so set drafts_from")
         if self.makes_drafts and self.task != "repair":
-            raise ValueError('drafts_from and drafts_engine need task = "repair"')
+            raise ValueError('drafts_from, drafts_engine and swaps need task = "repair"')
         if self.drafts_from and self.drafts_engine:
             raise ValueError('drafts_from and drafts_engine are both set, so set one of them to ""')
+        if self.swaps.corpora and (self.drafts_from or self.drafts_engine):
+            raise ValueError("swaps.corpora makes the drafts, so drafts_from and drafts_engine must be empty")
         for name, stage in self.plan.items():
             if not stage.train or not stage.valid:
                 raise ValueError(f'stages.{name} needs corpora, as in train = ["news"] and valid = ["dev"]')

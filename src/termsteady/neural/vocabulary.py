@@ -91,7 +91,7 @@ def file_names(design: Design) -> list[Path]:
     return [Path("joint.spm")] if design.one_vocabulary else [Path("source.spm"), Path("target.spm")]
 
 
-def learn_pieces(spelt: Iterable[str], size: int) -> bytes:
+def learn_pieces(spelt: Iterable[str], size: int, coverage: float = VocabularySettings().coverage) -> bytes:
     """At most `size` pieces: a small text may not have that many."""
     pieces = io.BytesIO()
     try:
@@ -101,6 +101,7 @@ def learn_pieces(spelt: Iterable[str], size: int) -> bytes:
             model_type="bpe",
             vocab_size=size,
             hard_vocab_limit=False,
+            character_coverage=coverage,
             byte_fallback=True,
             max_sentence_length=1 << 15,
             normalization_rule_name="identity",  # the default would turn Chinese punctuation into ASCII

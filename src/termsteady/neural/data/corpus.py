@@ -92,7 +92,7 @@ class Corpus:
                 return found
         other = {
             "docs": " It has a document id for each line.",
-            "drafts": " Or set drafts_from or drafts_engine.",
+            "drafts": " Or set drafts_from, drafts_engine or swaps.corpora.",
         }
         raise TermsteadyError(
             f"{path} does not exist, plain or compressed. Name the corpora's folder with --data, "

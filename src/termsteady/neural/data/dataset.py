@@ -127,11 +127,11 @@ class Dataset:
     def target_tokens(self, instances: Sequence[int]) -> int:
         return int(self._columns["instances"][instances, 3].sum())
 
-    def batches(self, tokens: int, seed: Sequence[int]) -> Iterator[list[int]]:
-        """One epoch. A batch has instances of like length, and at most `tokens` on its longer side."""
+    def batches(self, tokens: int, seed: Sequence[int], side: str = "longer") -> Iterator[list[int]]:
+        """One epoch. A batch has instances of like length, and at most `tokens` on the given side."""
         rng = np.random.default_rng(seed)
         for pool in shuffled(len(self), seed, _POOL):
-            sizes = self._columns["instances"][pool, 2:].max(1)
+            sizes = self._columns["instances"][pool, 3 if side == "target" else 2 :].max(1)
             by_size = np.column_stack([pool, sizes])[sizes.argsort(kind="stable")].tolist()
             batches = [[row[0] for row in run] for run in pack(by_size, lambda row: row[1], tokens)]
             yield from (batches[index] for index in rng.permutation(len(batches)))

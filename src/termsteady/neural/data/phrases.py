@@ -3,8 +3,8 @@
 import random
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path as File
 
 from termsteady.consistency.lattice import Fork, Path, leftmost
@@ -13,6 +13,9 @@ from termsteady.neural.settings import LatticeSettings
 
 Count = tuple[str, str, str, int]
 """A source word's key, a rendering's key, one spelling of that rendering, and how often it was seen."""
+
+Translations = dict[str, tuple[str, int]]
+"""By each rendering's key: its commonest spelling, and its count."""
 
 _MOST_OTHERS = 3
 
@@ -46,17 +49,22 @@ def write_table(path: File, counts: Iterable[Count], settings: LatticeSettings) 
         database.executescript(_SUMMARY.format(**settings.model_dump()))
 
 
+@contextmanager
+def opened(table: File) -> Iterator[Callable[[str], Translations]]:
+    """Looks up a source word's key."""
+    query = "SELECT key, form, count FROM phrases WHERE word = ?"
+    with closing(sqlite3.connect(table)) as database:
+        yield lambda word: {key: (form, count) for key, form, count in database.execute(query, [word])}
+
+
 def sampled_forks(
     table: File, source: Text, draft: Text, spans: dict[int, Span], rng: random.Random
 ) -> list[Fork]:
     """For each word with two translations or more: its rendering in the draft, and up to three others."""
     found = []
-    with closing(sqlite3.connect(table)) as database:
+    with opened(table) as translations:
         for word, span in sorted(spans.items()):
-            rows = database.execute(
-                "SELECT key, form, count FROM phrases WHERE word = ?", [source.keys[word]]
-            )
-            known = {key: (form, count) for key, form, count in rows}
+            known = translations(source.keys[word])
             if len(known) < 2:
                 continue
             _, own_count = known.pop(draft.key(*span), ("", 0))

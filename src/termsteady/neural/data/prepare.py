@@ -10,11 +10,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from termsteady.consistency.lattice import Cut, cut
+from termsteady.consistency import lattice
+from termsteady.consistency.lattice import Cut, Fork, cut
 from termsteady.files import write_atomically
 from termsteady.languages import language
 from termsteady.languages.text import Text
-from termsteady.neural.data import dataset, links, phrases
+from termsteady.neural.data import dataset, links, phrases, swaps
 from termsteady.neural.data.corpus import Corpus
 from termsteady.neural.data.drafters import Drafts
 from termsteady.neural.data.lines import Line
@@ -41,8 +42,9 @@ class Preparation:
         self.recipe, self.workshop = recipe, workshop
         self.languages = language(recipe.source_language), language(recipe.target_language)
         self._identity = (dataset.VERSION, recipe.source_language, recipe.target_language)
-        self._drafts = Drafts(recipe, drafter, workshop.folder) if recipe.makes_drafts else None
+        self._drafts = Drafts(recipe, drafter, workshop.folder) if drafter or recipe.drafts_engine else None
         self.vocabularies = Vocabularies.read(start or self._learn_vocabularies(), recipe)
+        self._swap_table = self._phrase_table(recipe.swaps.corpora) if recipe.swaps.corpora else None
 
     def datasets(self, stage: Stage) -> tuple[dataset.Dataset, dataset.Dataset]:
         """For training and for validation."""
@@ -63,7 +65,7 @@ class Preparation:
             spellings = [Spelling(settings, side.code) for side in self.languages]
             for name, wanted in zip(file_names(recipe), sides, strict=True):
                 spelt = (spellings[i].apply((line.source, line.target)[i]) for line in lines for i in wanted)
-                write_atomically(folder / name, learn_pieces(spelt, settings.size))
+                write_atomically(folder / name, learn_pieces(spelt, settings.size, settings.coverage))
 
         key = digest(self._identity, settings, sides, [corpus.digest() for corpus in corpora])
         return self.workshop.make(f"vocabulary-{key}", finish)
@@ -98,14 +100,15 @@ class Preparation:
             return dataset.shard(pairs, recipe.lattice.enabled)
 
         # Positions and weights are switched off in the model, so those ablations share their data.
-        lattice = recipe.lattice.enabled and (
+        forks = recipe.lattice.enabled and (
             recipe.lattice.links,
             recipe.lattice.trigger,
             table and table.name,
         )
         key = digest(
-            *(self._identity, recipe.task, recipe.vocabulary, packing, seed, lattice),
+            *(self._identity, recipe.task, recipe.vocabulary, packing, seed, forks),
             self._drafts and self._drafts.identity,
+            self._swap_table and (self._swap_table.name, recipe.swaps.share),
             *(side.pieces for side in self.vocabularies),
             [corpus.digest() for corpus in corpora],
         )
@@ -132,6 +135,10 @@ class Preparation:
         drafts = [line.draft for line in lines]
         if self._drafts:
             drafts = self._drafts.of([[line.source for line in document] for document in chunk])
+        elif self._swap_table:
+            # Seeded by the text alone, so that systems to be compared learn from the same drafts.
+            texts, chance = self._texts(lines, [line.target for line in lines]), random.Random(digest(lines))
+            drafts = swaps.swapped(self._swap_table / _TABLE, *texts, self.recipe.swaps.share, chance)
         if not settings.enabled:
             cuts = [Cut([draft], []) for draft in drafts]
         elif table:
@@ -141,9 +148,23 @@ class Preparation:
         else:
             remaining = iter(drafts)
             documents = [self._texts(document, list(islice(remaining, len(document)))) for document in chunk]
-            found = zip(documents, links.real_forks(documents, settings), strict=True)
+            found = zip(documents, self._real_forks(documents), strict=True)
             cuts = [part for (_, draft), forks in found for part in cut(draft, forks)]
         return (Draft.of(part, self.vocabularies).lattice(settings) for part in cuts)
+
+    def _real_forks(self, documents: Sequence[tuple[Text, Text]]) -> list[list[Fork]]:
+        """Kept apart from the instances: linking is slow, and serves any vocabulary and any ablation."""
+        settings = self.recipe.lattice
+
+        def find() -> bytes:
+            found = links.real_forks(documents, settings)
+            return json.dumps([[(f.span, f.trigger, f.paths) for f in forks] for forks in found]).encode()
+
+        key = digest(self._identity, settings.links, [[text.segments for text in pair] for pair in documents])
+        return [
+            [Fork((a, b), word, [lattice.Path(*path) for path in paths]) for (a, b), word, paths in forks]
+            for forks in json.loads(self.workshop.kept(f"forks/{key}.json", find))
+        ]
 
     def _texts(self, lines: Sequence[Line], translations: Sequence[str]) -> tuple[Text, Text]:
         return Text([line.source for line in lines], self.languages[0]), Text(translations, self.languages[1])

@@ -27,6 +27,13 @@ class Workshop:
     folder: Path
     cluster: Cluster
 
+    def kept(self, name: str, work: Callable[[], bytes]) -> bytes:
+        """The file `name`, made by this process alone if it is missing."""
+        if not (path := self.folder / name).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, work())
+        return path.read_bytes()
+
     def make(
         self,
         name: str,

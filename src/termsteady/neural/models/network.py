@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from termsteady.neural.models import mega, transformer
 from termsteady.neural.models.layout import Memory, Past, Side, Step
+from termsteady.neural.models.pointer import Pointer
 from termsteady.neural.models.products import product
 from termsteady.neural.models.sublayer import Dropout, Sublayer
 from termsteady.neural.settings import Design
@@ -20,6 +21,8 @@ class State(NamedTuple):
     pasts: list[Past]
     groups: Tensor  # [hypotheses, tokens so far]
     source_groups: Tensor  # [instances, source], 0 for padding
+    pointed: Past = ()  # what a pointer keeps of the source
+    newest: Past = ()  # for a pointer: the tokens added last, and the source tokens that each may copy
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
@@ -41,14 +44,17 @@ class Network(nn.Module):
         sublayers = mega.sublayers if settings.architecture == "mega" else transformer.sublayers
         self.encoder = nn.ModuleList(sublayers(settings, settings.encoder_layers, ("encoder",)))
         self.decoder = nn.ModuleList(sublayers(settings, settings.decoder_layers, ("decoder", "cross")))
+        self.pointer = Pointer(settings) if settings.pointer else None
 
     @property
     def device(self) -> torch.device:
         return self.embedding.weight.device
 
     def forward(self, source: Side, target: Side) -> Tensor:
+        return self.decode(self.encode(source), target)
+
+    def decode(self, memory: Memory, target: Side) -> Tensor:
         """[target tokens, width]: the state from which each token's successor is predicted."""
-        memory = self.encode(source)
         x: Tensor = self.dropout(self._embed(self.embedding, target.ids, target.offsets))
         for sublayer in self.decoder:
             x = sublayer(x, target, memory)
@@ -65,14 +71,21 @@ class Network(nn.Module):
         x = self._embed(self.source_embedding or self.embedding, source.ids, positions)
         return x * source.weights[:, None] if self.lattice.enabled and self.lattice.weights else x
 
-    def log_probabilities(self, states: Tensor) -> Tensor:
-        return product(states, self.embedding.weight).log_softmax(-1, torch.float32)
+    def log_probabilities(self, states: Tensor, state: State | None = None) -> Tensor:
+        """Of the next token. A network with a pointer needs both results of `extend`."""
+        logits = product(states, self.embedding.weight)
+        if not self.pointer:
+            return logits.log_softmax(-1, torch.float32)
+        assert state
+        return self.pointer.mixed(logits, states, state.pointed, *state.newest)
 
     def start(self, source: Side) -> State:
         """One empty hypothesis for each instance."""
         memory = self.encode(source)
         groups = source.instances.pad(source.groups[:, None])[..., 0]
-        return State([cast(Sublayer, part).start(memory) for part in self.decoder], groups[:, :0], groups)
+        pasts = [cast(Sublayer, part).start(memory) for part in self.decoder]
+        pointed = self.pointer.start(memory, source.instances) if self.pointer else ()
+        return State(pasts, groups[:, :0], groups, pointed)
 
     def extend(
         self, state: State, ids: Tensor, parents: Tensor, kept: Tensor | None = None
@@ -88,20 +101,20 @@ class Network(nn.Module):
         groups = torch.cat([before, new], 1)
         places = torch.arange(offset + count, device=ids.device)
         causal = places <= places[offset:, None]
-        step = Step(parents, kept, offset, causal if count > 1 else None, source_groups[:, None, None] > 0)
+        visible = source_groups[:, None, None] > 0
+        step = Step(parents, kept, offset, causal if count > 1 else None, visible)
         if self.settings.architecture == "g-transformer":
             oldest = int((before < new[:, :1]).sum(1).min())
             own = (groups[:, None, oldest:] == new[..., None]) & causal[:, oldest:]
             # A hypothesis that the search has given up may count past the last sentence.
             wanted = torch.minimum(new.view(len(source_groups), -1), source_groups.amax(1, keepdim=True))
-            step = step._replace(
-                own_group=own[:, None], source_group=(wanted[..., None] == source_groups[:, None])[:, None]
-            )
+            visible = (wanted[..., None] == source_groups[:, None])[:, None]
+            step = step._replace(own_group=own[:, None], source_group=visible)
         x, pasts = self._embed(self.embedding, ids, places[offset:]), []
         for sublayer, past in zip(self.decoder, state.pasts, strict=True):
             x, past = cast(Sublayer, sublayer).step(x, past, step)
             pasts.append(past)
-        return x, State(pasts, groups, source_groups)
+        return x, State(pasts, groups, source_groups, step.remaining(state.pointed), (ids, visible[:, 0]))
 
     def _table(self, size: int) -> nn.Embedding:
         table = nn.Embedding(size, self.settings.width)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from typing import cast
 
 import numpy as np
 import torch
@@ -44,10 +45,15 @@ class Objective(nn.Module):
     def forward(self, pairs: Sequence[Pair], smoothing: float = 0.0, word_dropout: float = 0.0) -> Tensor:
         source, target = (Side.of(side, self.network.device) for side in zip(*pairs, strict=True))
         labels = target.ids.roll(-1).masked_fill(target.offsets.roll(-1) == 0, END)
-        states = self.network(
-            with_dropped_words(source, word_dropout), with_dropped_words(target, word_dropout)
-        )
-        return cross_entropy(states, self.network.embedding.weight, labels, smoothing)
+        source, target = with_dropped_words(source, word_dropout), with_dropped_words(target, word_dropout)
+        network, table = self.network, self.network.embedding.weight
+        memory = network.encode(source)
+        states = network.decode(memory, target)
+        if not network.pointer:
+            return cross_entropy(states, table, labels, smoothing)
+        copied, divisors = network.pointer(states, target, memory, labels)
+        loss: Tensor = cross_entropy(states, table, labels, smoothing, copied)
+        return loss + (1 - smoothing) * cast(Tensor, divisors).sum()
 
 
 class Learner:

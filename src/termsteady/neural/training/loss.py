@@ -14,34 +14,54 @@ from termsteady.neural.models.products import outer_sum, product
 _BLOCK_LOGITS = {"cpu": 1 << 21, "cuda": 1 << 26}
 
 
-def cross_entropy(states: Tensor, table: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-    """Summed over the tokens. `states` is [tokens, width] and `table` is [vocabulary, width]."""
-    loss: Tensor = _Fused.apply(states, table, labels, smoothing, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
+def cross_entropy(
+    states: Tensor, table: Tensor, labels: Tensor, smoothing: float, copied: Tensor | None = None
+) -> Tensor:
+    """Summed over the tokens. `states` is [tokens, width] and `table` is [vocabulary, width].
+
+    `copied`, [tokens], is the logarithm of what a pointer adds to each label's probability.
+    """
+    loss: Tensor = _Fused.apply(states, table, copied, labels, smoothing, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
     return loss
 
 
 class _Fused(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, states: Tensor, table: Tensor, labels: Tensor, smoothing: float, learns: bool
+        ctx: Any,
+        states: Tensor,
+        table: Tensor,
+        copied: Tensor | None,
+        labels: Tensor,
+        smoothing: float,
+        learns: bool,
     ) -> Tensor:
         size = len(table)
         block = max(1, _BLOCK_LOGITS[states.device.type] // size)
         loss = states.new_zeros((), dtype=torch.float32)
         for_states, for_table = torch.empty_like(states), table.new_zeros(table.T.shape)
+        # How much of each label the vocabulary answers for: all but what is smoothed away or copied.
+        weights = loss.new_full((len(states), 1), 1 - smoothing)
         for start in range(0, len(states), block):
-            x, right = states[start : start + block], labels[start : start + block, None]
+            rows = slice(start, start + block)
+            x, right = states[rows], labels[rows, None]
             scores = product(x, table).log_softmax(1, torch.float32)
-            loss -= (1 - smoothing) * scores.gather(1, right).sum() + smoothing / size * scores.sum()
+            written = total = scores.gather(1, right)
+            if copied is not None:
+                total = torch.logaddexp(written, copied[rows, None])
+                weights[rows] *= (written - total).exp()
+            loss -= (1 - smoothing) * total.sum() + (smoothing / size * scores.sum() if smoothing else 0)
             if learns:  # the gradient of the logits is the prediction less the smoothed label
-                errors = scores.exp_().sub_(smoothing / size)
-                errors.scatter_add_(1, right, errors.new_full(right.shape, smoothing - 1))
-                for_states[start : start + block] = product(errors, table.T)
+                errors = scores.exp_()
+                if copied is not None:
+                    errors.mul_(weights[rows] + smoothing)
+                errors.sub_(smoothing / size).scatter_add_(1, right, -weights[rows])
+                for_states[rows] = product(errors, table.T)
                 for_table += outer_sum(x, errors)
-        ctx.save_for_backward(for_states, for_table.T)
+        ctx.save_for_backward(for_states, for_table.T, weights[:, 0] - (1 - smoothing))
         return loss
 
     @staticmethod
     def backward(ctx: Any, *outputs: Tensor) -> tuple[Tensor | None, ...]:
-        for_states, for_table = ctx.saved_tensors
-        return for_states * outputs[0], for_table * outputs[0], None, None, None
+        for_states, for_table, for_copied = (gradient * outputs[0] for gradient in ctx.saved_tensors)
+        return for_states, for_table, for_copied if ctx.needs_input_grad[2] else None, None, None, None

@@ -83,10 +83,11 @@ class Trainer:
 
     def _updates(self, train: Dataset) -> Iterator[tuple[list[list[int]], bool]]:
         """The batches of each update from where the stage stands, and whether it is the last of its epoch."""
+        stage = self.stage
         while True:
-            batches = train.batches(self.stage.batch_tokens, [*self.seed, self.progress.epoch])
+            batches = train.batches(stage.batch_tokens, [*self.seed, self.progress.epoch], stage.batch_side)
             updates = islice(
-                pack(batches, lambda _: 1, self.stage.batches_per_update), self.progress.epoch_updates, None
+                pack(batches, lambda _: 1, stage.batches_per_update), self.progress.epoch_updates, None
             )
             update = next(updates, None)
             while update:
