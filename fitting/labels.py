@@ -10,7 +10,7 @@ from planting import Planted
 
 from termsteady.consistency.choose import rivals, weigh
 from termsteady.consistency.evidence import Evidence, Features
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.renderings import settle
 from termsteady.consistency.verdicts import Variant
 from termsteady.languages.text import Text
@@ -59,11 +59,11 @@ def engine_examples(document: Document) -> Iterator[Example]:
     human = linked(document, document.reference)
     steady = {}  # for each term, the human's usual rendering
     for verdict in weigh(human):
-        steady[verdict.chain.term.spans[0]] = verdict.choice.key
+        steady[verdict.chain.term.first] = verdict.choice.key
     for translation in document.systems.values():
         pair = linked(document, translation)
         for verdict in weigh(pair):
-            key = steady.get(verdict.chain.term.spans[0], "")
+            key = steady.get(verdict.chain.term.first, "")
             usual = _segments_with(human.target, key) if key else set()
             with_choice = _segments_with(human.target, verdict.choice.key)
             agreeing = sum(m.segment in usual for m in verdict.choice.mentions) / len(verdict.choice.mentions)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from corpora import Document
 
 from termsteady.consistency.choose import weigh
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.document import Edit, edited
 from termsteady.languages import language
 from termsteady.languages.text import Span, Text

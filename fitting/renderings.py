@@ -44,7 +44,7 @@ def examples(document: Document) -> tuple[np.ndarray, np.ndarray]:
     everywhere = Counter(key for segment in phrases for key in segment)
     chains, truth = [], {}
     for term in find_terms(source):
-        chain = Chain.of(term, source)
+        chain = Chain(term, source)
         segments = Counter(mention.segment for mention in chain.mentions)
         if len(segments) < LEAST_SEGMENTS:
             continue

@@ -34,7 +34,7 @@ def align_words(
         )
     languages = [*map(given_or_detected, (options.source_language, options.target_language), sides)]
     ours, theirs = (
-        [line.split() if tokenized else [word.text for word in language.split(line)] for line in lines]
+        [line.split() for line in lines] if tokenized else language.words(lines)
         for language, lines in zip(languages, sides, strict=True)
     )
     alignments = [WordAlignment(*words, []) for words in zip(ours, theirs, strict=True)]
@@ -48,4 +48,4 @@ def align_sentences(source: StrPath, translation: StrPath, options: Options = _D
     """Which segments, counted from 0, translate which. Blank ones are in no bead."""
     languages = (options.source_language, options.target_language)
     inputs, *_ = read_inputs(Path(source), Path(translation), languages, options.encoding)
-    return inputs.beads(load_encoder(options.encoder, options.layer))
+    return inputs.beads(load_encoder(options.encoder, options.layer, options.cache))

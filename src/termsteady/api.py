@@ -79,7 +79,7 @@ def examine_inputs(
 
     model = _load_model(Path(options.model), codes) if options.model else None
 
-    encoder = load_encoder(options.encoder, options.layer)
+    encoder = load_encoder(options.encoder, options.layer, options.cache)
     result = examine(inputs.paired(encoder, ids), encoder, entries, options, editable, tracked, model)
     finish(result)
     if options.report:

@@ -28,6 +28,8 @@ class Options:
     """The confidence from which it is reported. Whatever is edited is also reported."""
     exhaustive: bool = False
     """Link the words of every segment and follow every term, not only what is in doubt."""
+    cache: bool = True
+    """Use and keep the encoder's results between runs."""
     model: StrPath | None = None
     """A folder written by `train`, whose model chooses in place of the built-in chooser."""
     rewrite: bool = False

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.trained import rewrite
 from termsteady.document import edited
 from termsteady.languages import language

@@ -4,7 +4,8 @@ import numpy as np
 
 from termsteady.align.anchors import anchors
 from termsteady.align.beads import Stretch
-from termsteady.align.pieces import Indices, Pieces
+from termsteady.align.pieces import Pieces
+from termsteady.arrays import Indices
 
 _LEAST_LIKENESS = 0.2  # of an anchor's gists
 _MARGIN = 2  # units by which a path may miss an anchor on each side

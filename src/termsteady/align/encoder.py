@@ -1,5 +1,6 @@
 """Contextual vectors for the word pieces of any number of segments, of any length."""
 
+import copy
 import functools
 import json
 import os
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, chain, groupby, pairwise
+from pathlib import Path
 from typing import Any
 
 import ctranslate2
@@ -16,6 +18,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from termsteady.align.store import converted
+from termsteady.cache import Cache, results_file
 from termsteady.errors import TermsteadyError
 from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
 
@@ -24,6 +27,7 @@ Floats = NDArray[np.float32]
 _Layout = tuple[list[int], slice | list[int], NDArray[np.intp]]
 
 _CHUNK_WORDS = 12_000  # sorted by length together: more means less padding, but more memory
+_METHOD = 1  # part of each cached result's key: raise it when links or beads are computed otherwise
 _OVERLAP = 32  # pieces of context on each side of a window's own part
 
 
@@ -47,7 +51,29 @@ class Encoder:
 
     def __init__(self, model: str = DEFAULT_ENCODER, layer: int = DEFAULT_LAYER) -> None:
         self.model, self.layer = model, layer
-        folder = converted(model, layer)
+        self.cache = Cache()
+        """For results that were computed with this encoder."""
+        self._folder = converted(model, layer)
+        # Loading takes a second and does not hold the interpreter, which meanwhile splits the text.
+        pool = ThreadPoolExecutor(1)
+        self._loading = pool.submit(_Model, self._folder)
+        pool.shutdown(wait=False)
+
+    def encode(self, segments: Iterable[Sequence[str]], joined: bool = False) -> Iterator[States]:
+        """States for each list of words, in order. The next are encoded while the caller uses these.
+
+        With `joined` the model reads the words with no spaces between them, so a piece may serve several.
+        """
+        yield from self._loading.result().encode(segments, joined)
+
+    def with_cache(self) -> "Encoder":
+        encoder = copy.copy(self)
+        encoder.cache = Cache(results_file(), f"{self._folder.name} {_METHOD}")
+        return encoder
+
+
+class _Model:
+    def __init__(self, folder: Path) -> None:
         self._on_gpu = ctranslate2.get_cuda_device_count() > 0
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # Small batches side by side, one to a core, stay in the core's cache and beat one wide batch.
@@ -77,11 +103,7 @@ class Encoder:
                 return runtime
         return ctranslate2.Encoder(folder, compute_type="int8", inter_threads=self._workers, intra_threads=1)
 
-    def encode(self, segments: Iterable[Sequence[str]], joined: bool = False) -> Iterator[States]:
-        """States for each list of words, in order. The next are encoded while the caller uses these.
-
-        With `joined` the model reads the words with no spaces between them, so a piece may serve several.
-        """
+    def encode(self, segments: Iterable[Sequence[str]], joined: bool) -> Iterator[States]:
         pool = ThreadPoolExecutor(self._workers)
         try:
             ready: Iterator[States] = iter(())
@@ -106,6 +128,8 @@ class Encoder:
         places: dict[int, tuple[Future[Floats], int]] = {}
         while (done := len(places)) < len(order):
             batch = order[done : done + max(1, self._batch_pieces // len(windows[order[done]].ids))]
+            if not self._on_gpu:  # padding changes the rounding, and a cached result must equal a new one
+                batch = [index for index in batch if len(windows[index].ids) == len(windows[batch[0]].ids)]
             future = pool.submit(self._forward, [windows[index].ids for index in batch])
             places.update((index, (future, row)) for row, index in enumerate(batch))
 
@@ -165,10 +189,11 @@ class Encoder:
         return np.array(states.to_device(ctranslate2.Device.cpu) if self._on_gpu else states)
 
 
-@functools.lru_cache(maxsize=1)
-def load_encoder(model: str, layer: int) -> Encoder:
-    """Kept between calls, since loading takes longer than a chapter does."""
-    return Encoder(model, layer)
+def load_encoder(model: str, layer: int, cache: bool = False) -> Encoder:
+    return _loaded(model, layer).with_cache() if cache else _loaded(model, layer)
+
+
+_loaded = functools.lru_cache(maxsize=1)(Encoder)  # loading takes longer than a chapter does
 
 
 def _load_tokenizer(path: str) -> Any:

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from termsteady.align.encoder import Encoder, Floats
 from termsteady.align.words import unit_length
+from termsteady.arrays import Indices
 from termsteady.languages import Language
-
-Indices = NDArray[np.intp]
 
 _TEMPERATURE = 0.08
 _UNEXPLAINED = 0.35  # the share of pieces that have no counterpart even in a true translation
-_BACKGROUND_UNITS = 8  # on each side of those compared: they show what a piece matches by chance
+BACKGROUND_UNITS = 8  # on each side of those compared: they show what a piece matches by chance
 _PRIOR_PIECES, _PRIOR_AFFINITY = 20, 2.0  # stand in for that background in a tiny text
 _SCALE = 127  # vectors are kept as bytes: as floats, a long novel would take a gigabyte
 
@@ -28,7 +27,7 @@ class Pieces:
 
     @classmethod
     def of(cls, texts: Sequence[str], language: Language, encoder: Encoder) -> "Pieces":
-        words = ([word.text for word in language.split(text)] or ["_"] for text in texts)
+        words = (own or ["_"] for own in language.words(texts))
         units = [
             np.rint(_SCALE * _centred(states.vectors)).astype(np.int8)
             for states in encoder.encode(words, language.encoded_joined)
@@ -61,7 +60,7 @@ def explained(x: Pieces, row: int, y: Pieces, first: int, end: int, longest: int
     This is the log-likelihood ratio of IBM Model 1 against chance, with the encoder for a lexicon.
     A group that is too small leaves pieces unexplained, and one that is too large dilutes the matches.
     """
-    left, right = max(0, first - _BACKGROUND_UNITS), min(len(y), end + _BACKGROUND_UNITS)
+    left, right = max(0, first - BACKGROUND_UNITS), min(len(y), end + BACKGROUND_UNITS)
     starts = y.starts[left : right + 1] - y.starts[left]
     affinity = np.exp(y.between(left, right) @ (x.between(row, row + 1).T / _TEMPERATURE))  # [theirs, ours]
     totals = np.zeros((len(starts), affinity.shape[1]))  # [units + 1, ours]

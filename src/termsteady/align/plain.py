@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from termsteady.align.anchors import anchors
 from termsteady.align.beads import Pair
 from termsteady.align.encoder import Floats
-from termsteady.align.pieces import Indices
 from termsteady.align.surface import Resemblance, Surface
 from termsteady.align.words import unit_length
+from termsteady.arrays import Indices
 from termsteady.languages import Language
 
 _WINDOW = 16  # lines whose pattern of lengths marks a place; a shorter text is simply encoded

@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 from termsteady.align.beads import Bead, Pair, Stretch, gaps, regrouped, united
 from termsteady.align.encoder import Encoder
 from termsteady.align.plain import plain_pairs
-from termsteady.align.search import Costs, search
+from termsteady.align.search import Costs
+from termsteady.align.stretches import search_all
 from termsteady.align.units import Side, Units
 
 _FREE = Costs(merge=0.0, gap=3.0)
@@ -58,16 +59,16 @@ def _pair_stretches(
     if not two_sided:
         yield from (gaps(rows, columns) for rows, columns in lines)
         return
-    x = Units.of(source, [i for rows, _ in two_sided for i in rows], target, encoder)
-    y = Units.of(target, [j for _, columns in two_sided for j in columns], source, encoder)
+    x = Units.of(source, [i for rows, _ in two_sided for i in rows], target)
+    y = Units.of(target, [j for _, columns in two_sided for j in columns], source)
+    parts = [Stretch(x.of_lines(rows), y.of_lines(columns)) for rows, columns in two_sided]
+    found = iter(search_all(x, y, parts, _LINE_FOR_LINE if line_for_line else _FREE, encoder))
     x_lines, y_lines = x.lines.tolist(), y.lines.tolist()
     for rows, columns in lines:
         if not rows or not columns:
             yield gaps(rows, columns)
             continue
-        stretch = Stretch(x.of_lines(rows), y.of_lines(columns))
-        beads = search(x, y, stretch, _LINE_FOR_LINE if line_for_line else _FREE)
-        beads = regrouped(beads, x_lines, y_lines)
+        beads = regrouped(next(found), x_lines, y_lines)
         yield _with_failed_lines(beads) if line_for_line else beads
 
 

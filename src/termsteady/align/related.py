@@ -72,8 +72,7 @@ def _word_matches(source: Side, target: Side, texts: list[tuple[str, str]], enco
     """
     sides = source, target
     xs, ys = words = [
-        [[word.text for word in side.language.split(text)] for text in lines]
-        for side, lines in zip(sides, zip(*texts, strict=True), strict=True)
+        side.language.words(lines) for side, lines in zip(sides, zip(*texts, strict=True), strict=True)
     ]
     x_best, y_best = best = [[np.zeros(len(line)) for line in lines] for lines in words]
     for links in link_words(encoder, xs, ys, source.language, target.language):

@@ -8,8 +8,8 @@ import numpy as np
 from termsteady.align.band import Band, band_of
 from termsteady.align.beads import Bead, Stretch, gaps
 from termsteady.align.encoder import Floats
-from termsteady.align.pieces import Indices, Pieces, explained
-from termsteady.align.units import Units
+from termsteady.align.pieces import Pieces, explained
+from termsteady.arrays import Indices
 
 _LONGEST = 6
 # Source and target units in a bead. The first is a gap; a gap of target units has no shape.
@@ -24,12 +24,17 @@ _LENGTH_CAP = 4.0  # engines cut lines short and loop, so no difference in lengt
 _PRIOR_PIECES = 100  # at a ratio of one, which steady the ratio of lengths in a short stretch
 
 
+class Encoded(NamedTuple):
+    pieces: Pieces
+    lines: Indices  # [units], the line that each belongs to
+
+
 class Costs(NamedTuple):
     merge: float  # for a line end that the other side does not have
     gap: float  # for opening one
 
 
-def search(x: Units, y: Units, stretch: Stretch, costs: Costs) -> list[Bead]:
+def search(x: Encoded, y: Encoded, stretch: Stretch, costs: Costs) -> list[Bead]:
     """Beads of units. Neither side of the stretch may be empty."""
     band = band_of(x.pieces, y.pieces, stretch)
     rows, columns = band.cells()
@@ -62,7 +67,7 @@ def _before(totals: Indices, ends: Indices, size: int) -> Indices:
     return totals[ends] - totals[np.maximum(ends - size, 0)]
 
 
-def _inside_line(side: Units, units: range) -> Floats:
+def _inside_line(side: Encoded, units: range) -> Floats:
     """[units + 1]: 1 where the boundary before a unit lies inside a line."""
     lines = side.lines[units.start : units.stop]
     return np.pad(lines[1:] == lines[:-1], 1).astype(np.float32)

@@ -1,20 +1,14 @@
 """Keeps converted encoders on disk, so that only the first run needs the network."""
 
 import hashlib
-import os
 import re
 import tempfile
 from pathlib import Path
 
-import platformdirs
-
+from termsteady.cache import cache_folder
 from termsteady.errors import TermsteadyError
 
 _LAYOUT = 1  # part of each folder's name: raise it when `convert` writes something else
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("TERMSTEADY_CACHE") or platformdirs.user_cache_dir("termsteady"))
 
 
 def converted(model: str, layer: int) -> Path:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termsteady.align.encoder import Floats
-from termsteady.align.pieces import Indices
+from termsteady.arrays import Indices
 from termsteady.languages import Language
 
 _TOKENS = 256  # the commonest of each side

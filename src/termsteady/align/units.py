@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from termsteady.align.encoder import Encoder
-from termsteady.align.pieces import Indices, Pieces
+from termsteady.arrays import Indices
 from termsteady.languages import Language
 
 # In lengths of the other side's typical line: a longer line is cut at the ends of its sentences, and
@@ -41,20 +40,20 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Units:
-    pieces: Pieces
+    texts: list[str]
+    language: Language
     lines: Indices  # [units], the line that each belongs to
 
     @classmethod
-    def of(cls, side: Side, lines: list[int], other: Side, encoder: Encoder) -> "Units":
+    def of(cls, side: Side, lines: list[int], other: Side) -> "Units":
         typical = other.typical_letters()
         longest = int(np.clip(_LONG_SENTENCE * typical, *_UNIT_LETTERS)) // side.letters
         long = min(_LONG_LINE * typical // side.letters, longest)
         units = [(line, text) for line in lines for text in _cut(side.texts[line], long, longest)]
-        pieces = Pieces.of([text for _, text in units], side.language, encoder)
-        return cls(pieces, np.array([line for line, _ in units]))
+        return cls([text for _, text in units], side.language, np.array([line for line, _ in units]))
 
     def of_lines(self, lines: list[int]) -> range:
-        return range(self.lines.searchsorted(lines[0]), self.lines.searchsorted(lines[-1], "right"))
+        return range(int(self.lines.searchsorted(lines[0])), int(self.lines.searchsorted(lines[-1], "right")))
 
 
 def _cut(text: str, long: int, longest: int) -> list[str]:

@@ -123,7 +123,11 @@ def _piece_counts(states: States) -> list[int]:
 def _unit_vectors(states: States) -> tuple[Floats, Floats]:
     """Piece and word vectors, less what the whole segment has in common: its language and topic."""
     pieces = unit_length(states.vectors - states.vectors.sum(axis=0) / (len(states.vectors) + 2))
-    return pieces, unit_length(np.add.reduceat(pieces, states.starts))
+    owners = np.arange(len(states.starts))
+    # A product with [words, pieces] of 0 and 1 is several times as fast as `np.add.reduceat`.
+    return pieces, unit_length(
+        (owners[:, None] == owners.repeat(_piece_counts(states))).astype(np.float32) @ pieces
+    )
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -45,7 +45,8 @@ def add_encoder(
     )
     parser.add_argument(
         "--no-cache",
-        action="store_true",
+        dest="cache",
+        action="store_false",
         help="neither use nor keep results of earlier runs; the converted model stays cached",
     )
 

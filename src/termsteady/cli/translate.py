@@ -73,7 +73,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from termsteady.report import data, terminal
     from termsteady.translate.api import translate_file
 
-    arguments.resume = not arguments.no_cache
+    arguments.resume = arguments.cache
     settings = TranslateOptions(**{f.name: getattr(arguments, f.name) for f in fields(TranslateOptions)})
     done = translate_file(
         arguments.source,

@@ -1,5 +1,6 @@
 """Chains, renderings and weighted candidates, after Zhang et al. (2023)."""
 
+import functools
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -52,16 +53,18 @@ class Candidate:
     """A place where it stands."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Chain:
     term: Term
-    mentions: list[Mention]
+    source: Text
     entry: Entry | None = None
     """The glossary's decision, if the term has one."""
 
-    @classmethod
-    def of(cls, term: Term, source: Text, entry: Entry | None = None) -> "Chain":
-        return cls(term, [Mention(source.segment_of[span[0]], span) for span in term.spans], entry)
+    @functools.cached_property
+    def mentions(self) -> list[Mention]:
+        """Made on first use: most terms of a book are never followed."""
+        segment_of = self.source.segment_of
+        return [Mention(segment_of[span[0]], span) for span in self.term.spans]
 
     def candidates(self, target: Text) -> list[Candidate]:
         """Commonest first, then by first appearance. Two or more make the term a trigger."""

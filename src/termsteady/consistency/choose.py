@@ -7,7 +7,7 @@ from statistics import fmean
 
 from termsteady.consistency.chains import Candidate, Chain
 from termsteady.consistency.evidence import Evidence, tally
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.model import fitted
 from termsteady.consistency.obstacles import obstacle
 from termsteady.consistency.renderings import Choice, mend, settle

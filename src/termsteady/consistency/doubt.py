@@ -8,8 +8,8 @@ from termsteady.consistency.chains import Chain, Guess, Mention
 from termsteady.consistency.enforce import allowed_places, wording_of
 from termsteady.consistency.evidence import burst
 from termsteady.consistency.faults import length_shares
-from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
+from termsteady.consistency.linked import Linked
 from termsteady.languages.text import Span, Text
 
 _TERM_MENTIONS, _TERM_BURST = 4, 2.0  # what makes ordinary words a term of this document
@@ -160,7 +160,7 @@ class Doubt:
         segments = {mention.segment for mention in chain.mentions[:40]}
         spans = {key: span for segment in sorted(segments) for key, span in self._names.runs[segment].items()}
         counts = Counter(key for segment in sorted(segments) for key in self._names.runs[segment])
-        name = sound(source, chain.term.spans[0])
+        name = sound(source, chain.term.first)
         scores = {
             key: sound_likeness(name, sound(target, spans[key]))
             for key, count in counts.most_common(4)
@@ -175,7 +175,7 @@ class Doubt:
         capitals = sum(target.properness(*span) >= 0.5 for span in places[:20])
         if chain.entry or not (target.has_capitals and 2 * capitals > len(places[:20])):
             # Ordinary words with no clear majority are not drifting, just varied.
-            named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.spans[0])])
+            named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.first)])
             untranslated = bool(places) and target.is_foreign(*places[0])
             firm = chain.entry or named or untranslated or 2 * len(lacking) <= len(chain.mentions)
             yield from (m.segment for m in lacking if firm or m.segment in self._names.untranslated)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from termsteady.consistency.chains import Candidate, Chain, Mention
 from termsteady.consistency.evidence import Evidence
-from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import sound, sound_likeness
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.model import fitted
 from termsteady.consistency.renderings import Choice, mend
 from termsteady.consistency.variation import is_built_on, is_in_longer_name, is_no_rendering, is_shortened
@@ -70,10 +70,10 @@ def _is_name(linked: Linked, chain: Chain, entry: Entry, wording: Text) -> bool:
     for text, words in ((linked.target, entry.rendering), (linked.source, entry.term)):
         if text.has_capitals and not text.language.capitalises_nouns:
             return not words.islower()
-    tagged = linked.source.properness(*chain.term.spans[0]) > 0.5
+    tagged = linked.source.properness(*chain.term.first) > 0.5
     return (
         tagged
-        or sound_likeness(sound(linked.source, chain.term.spans[0]), sound(wording, (0, wording.firsts[1])))
+        or sound_likeness(sound(linked.source, chain.term.first), sound(wording, (0, wording.firsts[1])))
         > 0.5
     )
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from termsteady.align.encoder import Floats
 from termsteady.consistency.chains import Candidate, Chain, Mention
-from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import likeness_within, sound, sound_likeness, spelling_likeness
+from termsteady.consistency.linked import Linked
 from termsteady.languages.text import Span, Text
 
 Features = dict[str, float]
@@ -149,8 +149,10 @@ class Evidence:
     def _mean_directions(self, candidate: Candidate) -> tuple[Floats, Floats]:
         sample = self._sample(candidate)
         return (
-            _direction(self._linked.source_vectors, [mention.source for mention in sample]),
-            _direction(self._linked.target_vectors, [mention.target for mention in sample if mention.target]),
+            _direction(self._linked.source_sketches, [mention.source for mention in sample]),
+            _direction(
+                self._linked.target_sketches, [mention.target for mention in sample if mention.target]
+            ),
         )
 
     def for_choice(self, chain: Chain, candidate: Candidate, rivals: list[Candidate]) -> Features:
@@ -224,8 +226,10 @@ class Evidence:
                 == choice.key.split()[-1][-3 if spaced else -1 :],
                 "same_start": own.key[: 3 if spaced else 1] == choice.key[: 3 if spaced else 1],
                 "size_gap": min(abs(math.log(len(own.key) / len(choice.key))), 1.5),
-                "same_sense": float(_direction(linked.source_vectors, [mention.source]) @ source_direction),
-                "same_meaning": float(_direction(linked.target_vectors, [mention.target]) @ target_direction),
+                "same_sense": float(_direction(linked.source_sketches, [mention.source]) @ source_direction),
+                "same_meaning": float(
+                    _direction(linked.target_sketches, [mention.target]) @ target_direction
+                ),
                 "source_has_capitals": source.has_capitals,
                 "target_has_capitals": target.has_capitals,
             }

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.languages.text import Span, Text
 
 _SENTENCE_ENDS = frozenset(".!?。！？")

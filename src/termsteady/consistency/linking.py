@@ -1,49 +1,46 @@
 """Runs the encoder over documents and hands each its word links."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from itertools import groupby
 
+from termsteady.align.blocks import Block, link_blocks
 from termsteady.align.encoder import Encoder
-from termsteady.align.words import Links, link_words
 from termsteady.consistency.doubt import Doubt
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.guesses import Guesser
+from termsteady.consistency.linked import Linked
 
-Progress = Callable[[Iterable[Links], int, str], Iterable[Links]]
+Progress = Callable[[Iterable[Block], int, str], Iterable[Block]]
 """Passes items through while it shows how far the work is: the items, their number, a label."""
 
 
 def read_all(documents: Sequence[Linked], encoder: Encoder, progress: Progress | None = None) -> None:
     everything = [range(len(linked.source.segments)) for linked in documents]
-    _read(documents, everything, encoder, progress, "Linking words")
+    _Reader(documents, encoder, progress).read(everything, "Linking words")
 
 
 def read_doubtful(documents: Sequence[Linked], encoder: Encoder, progress: Progress | None = None) -> None:
-    doubts = [Doubt(linked) for linked in documents]
-    _read(documents, [doubt.first_round() for doubt in doubts], encoder, progress, "Learning the terms")
-    _read(documents, [doubt.second_round() for doubt in doubts], encoder, progress, "Checking mentions")
-    _read(documents, [doubt.third_round() for doubt in doubts], encoder, progress, "Checking close votes")
+    doubts, reader = [Doubt(linked) for linked in documents], _Reader(documents, encoder, progress)
+    reader.read([doubt.first_round() for doubt in doubts], "Learning the terms")
+    reader.read([doubt.second_round() for doubt in doubts], "Checking mentions")
+    reader.read([doubt.third_round() for doubt in doubts], "Checking close votes")
 
 
-def _read(
-    documents: Sequence[Linked],
-    segments: Sequence[Iterable[int]],
-    encoder: Encoder,
-    progress: Progress | None,
-    label: str,
-) -> None:
-    """All documents are one stream, so that short ones still fill whole batches."""
-    wanted = [
-        (linked, segment) for linked, own in zip(documents, segments, strict=True) for segment in sorted(own)
-    ]
-    if not wanted:
-        return
-    blocks = link_words(
-        encoder,
-        [linked.source.words(segment) for linked, segment in wanted],
-        [linked.target.words(segment) for linked, segment in wanted],
-        documents[0].source.language,
-        documents[0].target.language,
-    )
-    for block in progress(blocks, len(wanted), label) if progress else blocks:
-        linked, segment = wanted[block.segment]
-        linked.read([replace(block, segment=segment)])
+class _Reader:
+    def __init__(self, documents: Sequence[Linked], encoder: Encoder, progress: Progress | None) -> None:
+        self._documents, self._encoder, self._progress = documents, encoder, progress
+        self._guessers = {linked: Guesser(linked) for linked in documents}
+
+    def read(self, segments: Sequence[Iterable[int]], label: str) -> None:
+        """All documents are one stream, so that short ones still fill whole batches."""
+        sides = zip(self._documents, segments, strict=True)
+        if not (wanted := [(linked, segment) for linked, own in sides for segment in sorted(own)]):
+            return
+        pairs = ((linked.source.words(segment), linked.target.words(segment)) for linked, segment in wanted)
+        first = self._documents[0]
+        blocks: Iterable[Block] = link_blocks(
+            self._encoder, pairs, first.source.language, first.target.language
+        )
+        if self._progress:
+            blocks = self._progress(blocks, len(wanted), label)
+        for linked, own in groupby(blocks, lambda block: wanted[block.segment][0]):
+            self._guessers[linked].read(Block(wanted[block.segment][1], *block[1:]) for block in own)

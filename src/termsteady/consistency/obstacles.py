@@ -3,7 +3,7 @@
 import regex
 
 from termsteady.consistency.chains import Candidate
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.verdicts import Variant
 
 _ALIKE = 0.6  # sound likeness

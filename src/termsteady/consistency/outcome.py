@@ -73,9 +73,7 @@ class Reporter:
 
     def _rank(self, verdict: Verdict) -> tuple[bool, bool, bool, float]:
         choice, source = verdict.choice, self._source.text
-        alike = sound_likeness(
-            sound(source, verdict.chain.term.spans[0]), sound(self._target.text, choice.span)
-        )
+        alike = sound_likeness(sound(source, verdict.chain.term.first), sound(self._target.text, choice.span))
         return (
             verdict.from_glossary,
             verdict.confidence >= self._edit_above,
@@ -91,7 +89,7 @@ class Reporter:
 
     def _is_worth_keeping(self, verdict: Verdict) -> bool:
         """Whether a term without drift is a name or a term of art, and not a piece of one already listed."""
-        choice, (start, end) = verdict.choice, verdict.chain.term.spans[0]
+        choice, (start, end) = verdict.choice, verdict.chain.term.first
         if verdict.from_glossary:
             return True
         sure = [mention for mention in choice.mentions if mention.probability > _JUNK]

@@ -11,7 +11,7 @@ from termsteady.consistency.doubt import worth_following
 from termsteady.consistency.enforce import enforce
 from termsteady.consistency.faults import Fault, silence_faults
 from termsteady.consistency.findings import Note, Result
-from termsteady.consistency.guesses import Linked
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.linking import Progress, read_all, read_doubtful
 from termsteady.consistency.outcome import Reporter
 from termsteady.consistency.passages import Passages

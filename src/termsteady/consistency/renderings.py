@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from termsteady.consistency.chains import Chain, Guess, Mention
-from termsteady.consistency.guesses import Linked
 from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.variation import is_shortened
 from termsteady.languages.text import Span, Text
 

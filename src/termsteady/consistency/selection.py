@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
 
 from termsteady.consistency.chains import Chain
 from termsteady.consistency.terms import Term, find_terms, in_compound
@@ -32,6 +35,8 @@ class Lookup:
         if not self._by_first:
             return []
         found = list(self._spaced(source) if self._language.spaced else self._unspaced(source))
+        if found and self._language.spaced:
+            found = [*compress(found, ~in_compound(source, *np.array([span for span, _ in found]).T))]
         taken: set[int] = set()
         kept = []
         for span, entry in sorted(
@@ -53,7 +58,6 @@ class Lookup:
                 if (
                     end <= source.firsts[source.segment_of[start] + 1]
                     and all(map(self._matches, wanted, source.lexemes[start:end]))
-                    and not in_compound(source, (start, end))
                     # The name Will is not the "Will" that opens a question.
                     and (source.content[start] or len(wanted) > 1 or not wanted[0].capital)
                 ):
@@ -84,16 +88,22 @@ def chains_to_check(source: Text, lookup: Lookup | None = None, everyday: bool =
     decided: dict[Entry, list[Span]] = defaultdict(list)
     for span, entry in lookup.mentions(source) if lookup else ():
         decided[entry].append(span)
-    chains = [Chain.of(Term(entry.term, spans), source, entry) for entry, spans in decided.items()]
-    taken = {word for spans in decided.values() for span in spans for word in range(*span)}
+    chains = [Chain(Term.at(entry.term, np.array(spans)), source, entry) for entry, spans in decided.items()]
+    taken = np.zeros(len(source.keys) + 1, np.intp)  # how many words before each are the glossary's
+    taken[[word + 1 for spans in decided.values() for span in spans for word in range(*span)]] = 1
+    taken = taken.cumsum()
     for term in find_terms(source):
         if everyday or _may_be_steady(source, term):
-            spans = [span for span in term.spans if taken.isdisjoint(range(*span))] if taken else term.spans
-            if len(spans) > 1:
-                chains.append(Chain.of(Term(term.text, spans), source))
+            places = (
+                term.places[taken[term.places[:, 0]] == taken[term.places[:, 1]]] if decided else term.places
+            )
+            if len(places) > 1:
+                chains.append(
+                    Chain(term if len(places) == len(term.places) else Term.at(term.text, places), source)
+                )
     return chains
 
 
 def _may_be_steady(source: Text, term: Term) -> bool:
-    start, end = term.spans[0]
+    start, end = term.first
     return end - start > 1 or source.proper[start] > 0 or source.lexemes[start].frequency < _EVERYDAY

@@ -12,8 +12,8 @@ from termsteady.align.encoder import Encoder
 from termsteady.consistency.chains import Candidate, Chain, Mention
 from termsteady.consistency.evidence import Evidence
 from termsteady.consistency.faults import silence_faults
-from termsteady.consistency.guesses import Linked
 from termsteady.consistency.lattice import Fork, forks
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.linking import read_all
 from termsteady.consistency.renderings import settle
 from termsteady.consistency.selection import chains_to_check

@@ -4,13 +4,17 @@ import functools
 import math
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
+import numpy as np
 import regex
 import Stemmer
 import stopwordsiso
 import wordfreq
 from anyascii import anyascii
+
+from termsteady.arrays import Bools, Indices, numbered, numbering, ranges
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c]--[{UNSPACED}]]"
@@ -27,6 +31,15 @@ class Word(NamedTuple):
     """The word splitter takes it for a name."""
     guessed: bool = False
     """It is in no dictionary, so the splitter may have put its edges in the wrong place."""
+
+
+class Cuts(NamedTuple):
+    """The words of a text as columns. See `Word`."""
+
+    starts: Indices
+    ends: Indices
+    tagged_name: Bools
+    guessed: Bools
 
 
 class Slot(NamedTuple):
@@ -55,7 +68,28 @@ class Language:
         self.spaced = code not in ("zh", "ja", "th", "lo", "km", "my")
 
     def split(self, text: str) -> list[Word]:
-        return [Word(match[0], match.start()) for match in self.word_pattern.finditer(text)]
+        rows = zip(*(column.tolist() for column in self.cuts(text)), strict=True)
+        return [Word(text[start:end], start, tagged, guessed) for start, end, tagged, guessed in rows]
+
+    def words(self, texts: Sequence[str]) -> list[list[str]]:
+        """The words of many texts, far more quickly than one by one."""
+        cuts = self.cuts(joined := " ".join(texts))
+        words = [*map(joined.__getitem__, map(slice, cuts.starts.tolist(), cuts.ends.tolist()))]
+        firsts = cuts.starts.searchsorted(np.cumsum([0, *(len(text) + 1 for text in texts)])).tolist()
+        return [words[first:end] for first, end in pairwise(firsts)]
+
+    def cuts(self, text: str) -> Cuts:
+        """What `split` does, for a long text. No word crosses a space or a line end."""
+        # Most of what stands between two spaces has stood there before, and needs matching only once.
+        distinct = numbering()
+        chunks = numbered(text.split(" "), distinct)
+        found = [[match.span() for match in self.word_pattern.finditer(chunk)] for chunk in distinct]
+        spans = np.array([span for own in found for span in own], np.intp).reshape(-1, 2)
+        counts, sizes = np.array([*map(len, found)]), np.array([*map(len, distinct)])[chunks] + 1
+        spans = spans[ranges((counts.cumsum() - counts)[chunks], counts[chunks])]  # [words, 2]
+        spans += (sizes.cumsum() - sizes).repeat(counts[chunks])[:, None]
+        unmarked = np.zeros(len(spans), np.bool_)
+        return Cuts(spans[:, 0], spans[:, 1], unmarked, unmarked)
 
     def normalized(self, word: str) -> str:
         """The word without differences that no reader would call another spelling."""

@@ -1,11 +1,13 @@
 """Chinese, Simplified and Traditional."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import opencc
 import rjieba
 
-from termsteady.languages.base import Word
+from termsteady.arrays import numbered, numbering
+from termsteady.languages.base import Cuts
 from termsteady.languages.cjk import CJK
 
 _NAME_TAGS = frozenset(("nr", "nrt", "nrfg", "ns", "nt", "nz"))
@@ -30,28 +32,26 @@ _SIMPLIFIED = _Simplified()
 
 
 class Chinese(CJK):
-    def _split_native(self, text: str, start: int) -> Iterator[Word]:
-        tagged: list[tuple[str, str]] = rjieba.tag(
-            text.translate(_SIMPLIFIED)
-        )  # its dictionary is Simplified
-        orphans = [
-            False,
-            *(len(word) == 1 and self._is_rare(word, _RARE_CHARACTER) for word, _ in tagged),
-            False,
-        ]
-        position = 0
-        for index, (word, tag) in enumerate(tagged):
-            end = position + len(word)
-            # A rare word beside a character that seldom stands alone may hold the rest of a name: 诺 拉走.
-            robbed = (
-                len(word) == 2 and (orphans[index] or orphans[index + 2]) and self._is_rare(word, _RARE_WORD)
+    def _native_cuts(self, text: str) -> Cuts:
+        distinct = numbering()
+        numbers = numbered(rjieba.tag(text.translate(_SIMPLIFIED)), distinct)  # its dictionary is Simplified
+        rows = [
+            (
+                len(word),
+                word != "\n",
+                tag in _NAME_TAGS,
+                rjieba.has_word(word),
+                self._frequencies.get(word, 0),
             )
-            guessed = robbed or (len(word) > 1 and not rjieba.has_word(word))
-            yield Word(text[position:end], start + position, tag in _NAME_TAGS, guessed)
-            position = end
-
-    def _is_rare(self, simplified: str, limit: float) -> bool:
-        return self._frequencies.get(simplified, 0) < limit
+            for word, tag in distinct
+        ]
+        table = np.array(rows, "intp, bool, bool, bool, float64")[numbers]
+        sizes, is_word, tagged, known, share = (table[f"f{column}"] for column in range(5))
+        orphans = np.concatenate(([False], is_word & (sizes == 1) & (share < _RARE_CHARACTER), [False]))
+        # A rare word beside a character that seldom stands alone may hold the rest of a name: 诺 拉走.
+        robbed = (sizes == 2) & (orphans[:-2] | orphans[2:]) & (share < _RARE_WORD)
+        guessed, ends = robbed | ((sizes > 1) & ~known), sizes.cumsum()
+        return Cuts(*(column[is_word] for column in (ends - sizes, ends, tagged, guessed)))
 
     def normalized(self, word: str) -> str:
         return super().normalized(word).translate(_SIMPLIFIED)

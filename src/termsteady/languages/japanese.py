@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, ClassVar
 
 import fugashi
+import numpy as np
 import regex
 
-from termsteady.languages.base import Slot, Word
+from termsteady.languages.base import Cuts, Slot
 from termsteady.languages.cjk import CJK
 
-_RUNS = regex.compile(r"(\p{Katakana}[\p{Katakana}ー]*)|[^\p{Katakana}]+")
+_RUNS = regex.compile(r"(\p{Katakana}[\p{Katakana}ー]*)|[^\p{Katakana}\n]+")
 _HIRAGANA = regex.compile(r"\p{Hiragana}{1,2}")
 _FUNCTION_CLASSES = ("助詞", "助動詞", "代名詞", "連体詞", "接続詞")
 
@@ -18,16 +19,20 @@ _FUNCTION_CLASSES = ("助詞", "助動詞", "代名詞", "連体詞", "接続詞
 class Japanese(CJK):
     encoded_joined: ClassVar = True
 
-    def _split_native(self, text: str, start: int) -> Iterator[Word]:
+    def _native_cuts(self, text: str) -> Cuts:
+        starts, ends, tagged = np.array([*self._native_words(text)], np.intp).reshape(-1, 3).T
+        return Cuts(starts, ends, tagged > 0, np.zeros(len(starts), np.bool_))
+
+    def _native_words(self, text: str) -> Iterator[tuple[int, int, bool]]:
         for run in _RUNS.finditer(text):
             if run[1]:  # the dictionary cuts foreign names into whatever loanwords it knows
                 known = self._tagger(run[1])
                 is_name = len(known) > 1 or known[0].is_unk or "固有名詞" in known[0].feature_raw
-                yield Word(run[1], start + run.start(), is_name)
+                yield *run.span(), is_name
                 continue
-            position = start + run.start()
+            position = run.start()
             for node in self._tagger(run[0]):
-                yield Word(node.surface, position, "固有名詞" in node.feature_raw)
+                yield (position, position + len(node.surface), "固有名詞" in node.feature_raw)
                 position += len(node.surface)
 
     def is_function_word(self, word: str) -> bool:

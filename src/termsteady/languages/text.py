@@ -2,13 +2,14 @@
 
 import functools
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
+from termsteady.arrays import Bools, Indices, numbered, numbering, ranges, scalars
 from termsteady.languages.base import Language
 
 # After any of these a capital letter says nothing about a word.
@@ -17,7 +18,7 @@ _NAME_JOINERS = frozenset("-‐·・•‧.&")
 _LATE_CAPITAL = regex.compile(r"\p{Ll}{1,2}['’]?\p{Lu}")
 _RARE = 4.0  # Zipf frequency below which a word seen only at sentence starts is more likely a name
 _NOUN_DOUBT = 0.5  # what a capital is worth where every noun has one
-
+_BLOCK_CHARACTERS = 1 << 20  # split at once
 
 Span = tuple[int, int]
 
@@ -65,35 +66,42 @@ class Text:
     """Words are numbered through the whole document; a span is a pair of such numbers, the end excluded.
 
     A word that the splitter only guessed is cut into its characters, so that a name can be found inside it.
+    The sequences of numbers have an entry for each word, and `np.asarray` gives them as arrays.
     """
 
     def __init__(self, segments: Sequence[str], language: Language) -> None:
         self.segments, self.language = segments, language
-        self.lexemes: list[Lexeme] = []
-        self.starts: list[int] = []  # each word's offset in its segment
-        self.segment_of: list[int] = []
-        self.firsts = [0]  # each segment's first word, then the number of words
-        self.glued: list[bool] = []  # the splitter took this word and the one before it for one
-        tagged: list[bool] = []
-        for index, segment in enumerate(segments):
-            for word, start, tagged_name, guessed in language.split(segment):
-                for offset, part in enumerate(word if guessed else (word,)):
-                    self.lexemes.append(_lexeme(language, part))
-                    self.starts.append(start + offset)
-                    self.glued.append(offset > 0)
-                    tagged.append(tagged_name)
-            self.segment_of += [index] * (len(self.lexemes) - self.firsts[-1])
-            self.firsts.append(len(self.lexemes))
-        self.proper = self._weigh_capitals(tagged)
+        distinct = numbering()
+        blocks = [_split(block, language, distinct) for block in _blocks(segments)]
+        self._numbers, starts, counts, glued, tagged = map(np.concatenate, zip(*blocks, strict=True))
+        self.vocabulary = [_lexeme(language, word) for word in distinct]
+        self.lexemes: list[Lexeme] = [*map(self.vocabulary.__getitem__, scalars(self._numbers))]
+        self.starts: Sequence[int] = scalars(starts)
+        """Each word's offset in its segment."""
+        self.segment_of: Sequence[int] = scalars(np.arange(len(segments)).repeat(counts))
+        self.firsts: list[int] = [0, *counts.cumsum().tolist()]
+        """Each segment's first word, then the number of words."""
+        self.glued: Sequence[bool] = scalars(glued)
+        """The splitter took this word and the one before it for one."""
+        proper = self._weigh_capitals(tagged)
+        self.proper: Sequence[float] = scalars(proper)
         """How surely each word is part of a name, from 0 to 1."""
-        self.content = [
-            # "Will" and "An" can be names; "I" is not one.
-            bool(lexeme.key) or (proper > _NOUN_DOUBT and lexeme.cased and len(lexeme.text) > 1)
-            for lexeme, proper in zip(self.lexemes, self.proper, strict=True)
-        ]
-        self.keys = [self._key(word) for word in range(len(self.lexemes))]
+        # "Will" and "An" can be names; "I" is not one.
+        content = self.flags(lambda w: w.key) | (
+            (proper > _NOUN_DOUBT) & self.flags(lambda w: w.cased and len(w.text) > 1)
+        )
+        self.content: Sequence[bool] = scalars(content)
+        self.key_table, self.key_numbers = self._keys(content, proper)
+        self.keys: list[str] = [*map(self.key_table.__getitem__, scalars(self.key_numbers))]
         """What each word is compared by; empty for one that does not count."""
         self._found: dict[str, list[Span]] = {}
+
+    def column(self, value: Callable[[Lexeme], Any], kind: type = np.intp) -> NDArray[Any]:
+        """[words]: a function of each word, which is called once for equal ones."""
+        return np.fromiter(map(value, self.vocabulary), kind, len(self.vocabulary))[self._numbers]
+
+    def flags(self, test: Callable[[Lexeme], object]) -> Bools:
+        return self.column(lambda lexeme: bool(test(lexeme)), np.bool_)
 
     def words(self, segment: int) -> list[str]:
         return [lexeme.text for lexeme in self.lexemes[self.firsts[segment] : self.firsts[segment + 1]]]
@@ -112,36 +120,53 @@ class Text:
     def find(self, key: str) -> list[Span]:
         """Every place that has this key. Without spaces, a match may begin or end inside its outer words."""
         if key not in self._found:
-            units, words, index = self._search_index
-            wanted = key.split(" ") if self.language.spaced else list(key)
-            size = len(wanted)
-            matches = (at for at in index.get(tuple(wanted[:2]), ()) if units[at : at + size] == wanted)
-            spans = ((words[at], words[at + size - 1] + 1) for at in matches)
-            self._found[key] = [(a, b) for a, b in spans if self.segment_of[a] == self.segment_of[b - 1]]
+            self._found[key] = [*zip(*self.places(key).T.tolist(), strict=True)]
         return self._found[key]
 
+    def places(self, key: str) -> Indices:
+        """[places, 2]: what `find` gives, as an array."""
+        index = self._search_index
+        parts = key.split(" ") if self.language.spaced else key
+        if not (wanted := [index.numbers.get(part, -1) for part in parts]) or min(wanted) < 0:
+            return np.empty((0, 2), np.intp)
+        base = len(index.numbers) + 1
+        low = wanted[0] * base + (wanted[1] if wanted[1:] else 0)
+        first, end = index.pairs.searchsorted((low, low + (1 if wanted[1:] else base)))
+        at = np.sort(index.order[first:end])
+        for offset, unit in enumerate(wanted[2:], 2):
+            at = at[index.units[at + offset] == unit]
+        starts, lasts = index.words[at], index.words[at + len(wanted) - 1]
+        segment_of = np.asarray(self.segment_of)
+        places: Indices = np.array((starts, lasts + 1)).T[segment_of[starts] == segment_of[lasts]]
+        return places
+
     @functools.cached_property
-    def _search_index(self) -> tuple[list[str], list[int], dict[tuple[str, ...], list[int]]]:
-        """The text as keys or characters, each one's word, and where each one and each pair stands."""
-        units: list[str] = []
-        words: list[int] = []
-        for word, key in enumerate(self.keys):
-            for unit in (key,) if key and self.language.spaced else key:
-                units.append(unit)
-                words.append(word)
-        index: dict[tuple[str, ...], list[int]] = defaultdict(list)
-        for at, pair in enumerate(pairwise([*units, ""])):
-            index[pair[:1]].append(at)
-            index[pair].append(at)
-        return units, words, index
+    def _search_index(self) -> "_Index":
+        numbers = numbering()
+        parts = [[key] * bool(key) if self.language.spaced else key for key in self.key_table]
+        sizes = np.array([*map(len, parts)], np.intp)
+        table = numbered((unit for own in parts for unit in own), numbers)
+        own = self.key_numbers
+        units = np.append(table[ranges((sizes.cumsum() - sizes)[own], sizes[own])], len(numbers))
+        pairs = units[:-1] * (len(numbers) + 1) + units[1:]
+        order = pairs.argsort()
+        return _Index(numbers, units, np.arange(len(own)).repeat(sizes[own]), pairs[order], order)
 
     def touches_previous(self, word: int) -> bool:
         """Whether the word follows another of its segment with no space between."""
-        return (
-            0 < word < len(self.starts)
-            and self.segment_of[word] == self.segment_of[word - 1]
-            and self.starts[word] == self.offsets(word - 1, word)[1]
-        )
+        return 0 < word < len(self.starts) and self.touching[word]
+
+    @functools.cached_property
+    def touching(self) -> Sequence[bool]:
+        starts = np.asarray(self.starts)
+        touching = starts == np.roll(starts + self.column(lambda w: len(w.text)), 1)
+        return scalars(touching & ~self.opens_segment)
+
+    @functools.cached_property
+    def opens_segment(self) -> Bools:
+        opens = np.zeros(len(self.lexemes) + 1, np.bool_)
+        opens[self.firsts] = True
+        return opens[:-1]
 
     def is_foreign(self, start: int, end: int) -> bool:
         """Whether the span has letters of another script than the text's own."""
@@ -151,8 +176,9 @@ class Text:
     def script(self) -> str:
         if self.language.code in ("zh", "ja"):
             return "CJK"
-        scripts = Counter(lexeme.script for lexeme in self.lexemes if lexeme.letters)
-        return max(scripts, key=scripts.__getitem__, default="")
+        scripts = numbering()
+        own = self.column(lambda w: scripts[w.script])[self.flags(lambda w: w.letters)]
+        return str([*scripts][np.bincount(own).argmax()]) if len(own) else ""
 
     def properness(self, start: int, end: int) -> float:
         """How surely the span is a name."""
@@ -161,11 +187,11 @@ class Text:
 
     @functools.cached_property
     def has_capitals(self) -> bool:
-        return any(lexeme.capital and lexeme.script == self.script for lexeme in self.lexemes)
+        return any(lexeme.capital and lexeme.script == self.script for lexeme in self.vocabulary)
 
     def cuts_word(self, start: int, end: int) -> bool:
         """Whether the span begins or ends inside what the splitter took for one word."""
-        return any(self.glued[start : start + 1] + self.glued[end : end + 1])
+        return any(self.glued[start : start + 1]) or any(self.glued[end : end + 1])
 
     def cuts_foreign_run(self, start: int, end: int) -> bool:
         """Whether the span is only a part of a run of words or characters in another script."""
@@ -195,57 +221,91 @@ class Text:
     def opens_sentence(self, word: int) -> bool:
         return word == self.firsts[self.segment_of[word]] or self.lexemes[word - 1].text in _OPENERS
 
+    def names_beside(self, starts: Indices, ends: Indices) -> NDArray[np.float64]:
+        """How surely each span is only a part of a longer name."""
+        proper, opens = np.asarray(self.proper), self.opens_segment
+        after = ends % len(proper)  # the text's first word opens a segment, as one past its last would
+        return np.maximum(proper[starts - 1] * ~opens[starts], proper[after] * ~opens[after])
+
     def name_beside(self, start: int, end: int) -> float:
-        """How surely the span is only a part of a longer name."""
-        segment = self.segment_of[start]
-        beside = (
-            word for word in (start - 1, end) if self.firsts[segment] <= word < self.firsts[segment + 1]
-        )
-        return max((self.proper[word] for word in beside), default=0.0)
+        return float(self.names_beside(np.array(start), np.array(end)))
 
-    def _key(self, word: int) -> str:
-        lexeme = self.lexemes[word]
+    def _keys(self, content: Bools, proper: NDArray[np.float64]) -> tuple[list[str], Indices]:
+        """The distinct keys, and each word's number among them."""
+        keys = numbering()
         if not self.language.spaced:  # any character may be part of a name
-            return lexeme.normalized
-        if self.content[word]:
-            return lexeme.name_stem if self.proper[word] >= _NOUN_DOUBT else lexeme.key
-        return lexeme.text if lexeme.text.isdigit() or lexeme.joiner else ""
+            numbers = self.column(lambda w: keys[w.normalized])
+        else:
+            names, words = self.column(lambda w: keys[w.name_stem]), self.column(lambda w: keys[w.key])
+            others = self.column(lambda w: keys[w.text if w.text.isdigit() or w.joiner else ""])
+            numbers = np.where(content, np.where(proper >= _NOUN_DOUBT, names, words), others)
+        return list(keys), numbers
 
-    def _weigh_capitals(self, tagged: list[bool]) -> list[float]:
-        telling = self._telling_places()
-        capitals: Counter[str] = Counter()
-        small: Counter[str] = Counter()
-        for lexeme, tells in zip(self.lexemes, telling, strict=True):
-            if lexeme.cased and not lexeme.capital:
-                small[lexeme.normalized] += 1
-            elif lexeme.capital and tells:
-                capitals[lexeme.normalized] += 1
+    def _weigh_capitals(self, tagged: Bools) -> NDArray[np.float64]:
+        capital, has_key = self.flags(lambda w: w.capital), self.flags(lambda w: w.key)
+        cased, spellings = self.flags(lambda w: w.cased), numbering()
+        spelling = self.column(lambda w: spellings[w.normalized])
+        telling = self._telling_places(capital, cased & has_key)
         worth = _NOUN_DOUBT if self.language.capitalises_nouns else 1.0
-        proper = []
-        for lexeme, tells, tagged_name in zip(self.lexemes, telling, tagged, strict=True):
-            if not lexeme.capital:
-                proper.append(float(tagged_name))
-            elif tells:
-                proper.append(worth)
-            elif seen := capitals[lexeme.normalized]:
-                share = seen / (seen + small[lexeme.normalized])
-                proper.append(worth * share * (1 if lexeme.key or seen > 2 else 0.4))
-            else:
-                rare = lexeme.frequency < _RARE and bool(lexeme.key) and not small[lexeme.normalized]
-                proper.append(worth * 0.7 * rare if worth == 1 else worth * rare)
+        proper = np.where(capital, worth, tagged)
+        # Where a capital tells nothing, the same word elsewhere does, or else its rarity.
+        unsure = np.flatnonzero(capital & ~telling)
+        seen, small = (
+            np.bincount(spelling[chosen], minlength=len(spellings))[spelling[unsure]]
+            for chosen in (capital & telling, cased & ~capital)
+        )
+        share = seen / np.maximum(seen + small, 1) * np.where(has_key[unsure] | (seen > 2), 1, 0.4)
+        rare = (self.flags(lambda w: w.frequency < _RARE) & has_key)[unsure] & (small == 0)
+        proper[unsure] = worth * np.where(seen > 0, share, rare * (0.7 if worth == 1 else 1))
         return proper
 
-    def _telling_places(self) -> list[bool]:
+    def _telling_places(self, capital: Bools, content: Bools) -> Bools:
         """Where a capital marks a name: not at the start of a sentence, in a heading or in a shout."""
-        telling: list[bool] = []
-        for first, end in pairwise(self.firsts):
-            lexemes = self.lexemes[first:end]
-            content = [lexeme.capital for lexeme in lexemes if lexeme.cased and lexeme.key]
-            heading = self.language.spaced and len(content) > 3 and all(content)
-            previous = "." if self.language.spaced else ""
-            for lexeme in lexemes:
-                shouted = self.language.spaced and len(lexeme.text) > 1 and lexeme.text.isupper()
-                telling.append(not heading and not shouted and previous not in _OPENERS)
-                if lexeme.text not in "”’)]":  # a closing mark does not end or begin anything
-                    previous = lexeme.text
+        segment_of, spaced = np.asarray(self.segment_of), self.language.spaced
+        # A closing mark does not end or begin anything.
+        closing = self.flags(lambda w: w.text in "”’)]")
+        previous = np.maximum.accumulate(np.append(-1, np.where(closing, -1, np.arange(len(closing)))))[:-1]
+        first = previous < np.array(self.firsts)[segment_of]
+        telling: Bools = ~np.where(first, spaced, self.flags(lambda w: w.text in _OPENERS)[previous])
+        if spaced:
+            words, capitals = (
+                np.bincount(segment_of[chosen], minlength=len(self.segments))
+                for chosen in (content, content & capital)
+            )
+            heading = ((words > 3) & (words == capitals))[segment_of]
+            telling &= ~heading & ~self.flags(lambda w: len(w.text) > 1 and w.text.isupper())
         return telling
+
+
+class _Index(NamedTuple):
+    """A text as units: its keys, or their characters where there are no spaces."""
+
+    numbers: dict[str, int]
+    units: Indices  # with a last one that matches nothing
+    words: Indices  # [units]: the word that each belongs to
+    pairs: Indices  # [units]: each with the next as one number, sorted
+    order: Indices  # [units]: where each of those pairs stands
+
+
+def _blocks(segments: Sequence[str]) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for end, segment in enumerate(segments):
+        if size > _BLOCK_CHARACTERS:
+            yield segments[start:end]
+            start, size = end, 0
+        size += len(segment)
+    yield segments[start:]
+
+
+def _split(segments: Sequence[str], language: Language, distinct: Any) -> tuple[NDArray[Any], ...]:
+    """Words' numbers in `distinct`, their offsets, their count in each segment, the glued, the tagged."""
+    text = " ".join(segments)
+    cuts = language.cuts(text)
+    parts = np.where(cuts.guessed, cuts.ends - cuts.starts, 1)
+    starts = ranges(cuts.starts, parts)
+    ends = np.where(cuts.guessed.repeat(parts), starts + 1, cuts.ends.repeat(parts))
+    numbers = numbered(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())), distinct)
+    offsets = np.cumsum([0, *(len(segment) + 1 for segment in segments)])
+    counts = np.diff(starts.searchsorted(offsets))
+    glued = starts > cuts.starts.repeat(parts)
+    return numbers, starts - offsets[:-1].repeat(counts), counts, glued, cuts.tagged_name.repeat(parts)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from termsteady.align.store import cache_folder
+from termsteady.cache import cache_folder
 from termsteady.errors import TermsteadyError
 from termsteady.metrics.corpus import Corpus
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from termsteady.align.store import cache_folder
+from termsteady.cache import cache_folder
 from termsteady.errors import TermsteadyError
 from termsteady.extras import from_extra
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 
-from termsteady.align.store import cache_folder
+from termsteady.cache import cache_folder
 from termsteady.errors import TermsteadyError
 from termsteady.extras import from_extra
 from termsteady.files import writing
