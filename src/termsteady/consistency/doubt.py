@@ -1,98 +1,39 @@
 """Decides which segments need the encoder. Counting and search settle most mentions far more cheaply."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from termsteady.consistency.capitals import Capitals
 from termsteady.consistency.chains import Chain, Guess, Mention
 from termsteady.consistency.enforce import allowed_places, wording_of
-from termsteady.consistency.evidence import burst
-from termsteady.consistency.faults import length_shares
+from termsteady.consistency.faults import short_segments
 from termsteady.consistency.likeness import sound, sound_likeness, spelling_likeness
 from termsteady.consistency.linked import Linked
-from termsteady.languages.text import Span, Text
+from termsteady.languages.text import Span
 
-_TERM_MENTIONS, _TERM_BURST = 4, 2.0  # what makes ordinary words a term of this document
-_COMPANY = 0.5  # Dice coefficient at which a capitalised word may be a term's rendering
 _SAME_NAME = 0.6  # sound likeness
 _LOOKALIKE = 0.7  # spelling likeness
+_SAMPLE = 40  # mentions
 _FOUND = 0.9  # the probability of a rendering that search found
 _WITNESSES = 3  # agreeing mentions that are read for a chain in doubt, to describe its choice
-_SHORT = 0.6  # of the usual length, below which a translation may omit something
-
-
-class _Names:
-    """The capitalised and the untranslated words of a translation, by segment."""
-
-    def __init__(self, target: Text) -> None:
-        self.words: dict[int, list[int]] = defaultdict(list)
-        self.runs: dict[int, dict[str, Span]] = defaultdict(dict)
-        self.untranslated: set[int] = set()
-        for word, lexeme in enumerate(target.lexemes):
-            foreign = lexeme.letters and lexeme.script != target.script
-            if foreign:
-                self.untranslated.add(target.segment_of[word])
-            if foreign or (lexeme.capital and target.content[word]):
-                self.words[target.segment_of[word]].append(word)
-        for segment, words in self.words.items():
-            named = [word for word in words if target.proper[word] >= 0.5]
-            for _, run in groupby(enumerate(named), lambda pair: pair[1] - pair[0]):
-                first, *rest = (word for _, word in run)
-                span = (first, first + len(rest) + 1)
-                self.runs[segment].setdefault(target.key(*span), span)
-        self.keys = {
-            segment: {target.keys[word] for word in words if target.proper[word] >= 0.5}
-            for segment, words in self.words.items()
-        }
-        self.spread = Counter(key for keys in self.keys.values() for key in keys)
-
-
-def worth_following(chains: list[Chain], source: Text, target: Text) -> list[Chain]:
-    """The chains that may be names, terms of art, or words left untranslated. Others are free to vary."""
-    names = _Names(target)
-    by_capitals = target.has_capitals and not (source.has_capitals and not source.language.capitalises_nouns)
-
-    def keeps_a_name_company(segments: set[int]) -> bool:
-        shared = Counter(key for segment in segments for key in names.keys.get(segment, ()))
-        return any(
-            n > 1 and 2 * n >= _COMPANY * (len(segments) + names.spread[key]) for key, n in shared.items()
-        )
-
-    def is_worth(chain: Chain) -> bool:
-        spans, segments = chain.term.spans, {mention.segment for mention in chain.mentions}
-        start, end = spans[0]
-        if chain.entry or any(chain.term.text in target.segments[s] for s in segments & names.untranslated):
-            return True
-        # Any string of Chinese words is unknown as a whole, so that alone makes it no term.
-        words = source.language.spaced or all(len(lexeme.text) > 1 for lexeme in source.lexemes[start:end])
-        if words and len(spans) >= _TERM_MENTIONS and burst(source, spans) >= _TERM_BURST:
-            return True
-        guessed = any(source.proper[start:end]) or any(source.glued[start:end])
-        if not by_capitals:
-            return guessed
-        if source.language.capitalises_nouns:
-            guessed = guessed and source.lexemes[start].frequency < 3.5
-        return (guessed and any(names.keys.get(segment) for segment in segments)) or (
-            burst(source, spans) >= _TERM_BURST and keeps_a_name_company(segments)
-        )
-
-    return [chain for chain in chains if is_worth(chain)]
 
 
 class Doubt:
     """Three rounds: learn each term's rendering, read where it is missing, and read all if it may lose."""
 
     def __init__(self, linked: Linked) -> None:
-        self._linked, self._names = linked, _Names(linked.target)
+        self._linked, self._capitals = linked, Capitals(linked.target)
         self._usual: dict[Chain, str] = {}
 
     def first_round(self) -> set[int]:
         linked = self._linked
-        wanted = {segment for segment, share in enumerate(length_shares(linked)) if share < _SHORT}
+        wanted = short_segments(linked)
         for chain in sorted(linked.chains, key=lambda chain: len(chain.mentions)):
             if chain.entry:
                 continue
-            if key := self._plain_name(chain):
+            if key := self._copied(chain) or self._plain_name(chain):
                 self._usual[chain] = key
             else:
                 segments = list(dict.fromkeys(mention.segment for mention in chain.mentions))
@@ -110,17 +51,15 @@ class Doubt:
             if chain.entry and chain.entry.leave:
                 continue
             key = self._usual.setdefault(chain, chain.entry.rendering if chain.entry else _likeliest(chain))
-            places = defaultdict(list)
-            for span in self._places(chain, key):
-                places[target.segment_of[span[0]]].append(span)
-            lacking = []
+            places, lacking = self._places(chain, key), []
             for segment, group in groupby(chain.mentions, lambda mention: mention.segment):
-                mentions = list(group)
+                mentions, present = list(group), target.within(places, segment)
                 if not linked.was_read[segment]:
-                    for mention, span in zip(mentions, places[segment], strict=False):
+                    for mention, span in zip(mentions, present, strict=False):
                         mention.guesses = [Guess(span, key, _FOUND)]
-                explained.update(word for span in places[segment] for word in range(*span))
-                lacking += mentions[len(places[segment]) :]
+                for span in present:
+                    explained.update(range(*span))
+                lacking += mentions[len(present) :]
             missing.append((chain, key, lacking))
 
         wanted: set[int] = set()
@@ -143,49 +82,74 @@ class Doubt:
             ours = votes.pop(key, 0)
             if ours and votes and not chain.entry:
                 foreign = any(target.is_foreign(*span) for span in target.find(key)[:1])
-                if foreign or 3 * max(votes.values()) > ours:
+                if foreign or (3 * max(votes.values()) > ours and self._may_be_name(chain, key)):
                     wanted.update(mention.segment for mention in chain.mentions if mention.guesses)
         return {segment for segment in wanted if not linked.was_read[segment]}
 
     def _places(self, chain: Chain, key: str) -> list[Span]:
         target = self._linked.target
         if not chain.entry:
-            return target.find(key) if key else []
+            return target.find(key)
         places = allowed_places(target, wording_of(chain.entry, target))
         return sorted(span for span in places if not target.cuts_word(*span))
+
+    def _copied(self, chain: Chain) -> str:
+        """The term itself, if it is a foreign word of the source that the translation mostly takes over."""
+        source, target, text = self._linked.source, self._linked.target, chain.term.text
+        if not source.is_foreign(*chain.term.first):
+            return ""
+        segments = [mention.segment for mention in chain.mentions[:_SAMPLE]]
+        copies = [segment for segment in segments if text in target.segments[segment]]
+        if 2 * len(copies) < len(segments):
+            return ""
+        offset, words = target.segments[copies[0]].index(text), target.firsts[copies[0] : copies[0] + 2]
+        start, end = (bisect_left(target.starts, at, *words) for at in (offset, offset + len(text)))
+        return target.key(start, end) if start < end and target.surface(start, end) == text else ""
 
     def _plain_name(self, chain: Chain) -> str:
         """The capitalised words that stand in most of a term's segments and sound like it, if any do."""
         source, target = self._linked.source, self._linked.target
-        segments = {mention.segment for mention in chain.mentions[:40]}
-        spans = {key: span for segment in sorted(segments) for key, span in self._names.runs[segment].items()}
-        counts = Counter(key for segment in sorted(segments) for key in self._names.runs[segment])
-        name = sound(source, chain.term.first)
-        scores = {
-            key: sound_likeness(name, sound(target, spans[key]))
-            for key, count in counts.most_common(4)
-            if 2 * count >= len(segments) and not target.is_foreign(*spans[key])
-        }
+        segments = dict.fromkeys(mention.segment for mention in chain.mentions[:_SAMPLE])
+        found = [self._capitals.names(segment) for segment in segments]
+        name, scores = sound(source, chain.term.first), {}
+        for key, count in Counter(key for names in found for key in names).most_common(4):
+            span, own = next(names[key] for names in found if key in names)
+            if 2 * count >= len(segments) and not target.is_foreign(*span):
+                scores[key] = sound_likeness(name, own)
         best = max(scores, key=scores.__getitem__, default="")
         return best if best and scores[best] >= _SAME_NAME else ""
 
+    def _is_capitalised(self, key: str) -> bool:
+        target = self._linked.target
+        places = target.find(key)[:20]
+        return target.has_capitals and 2 * sum(target.properness(*span) >= 0.5 for span in places) > len(
+            places
+        )
+
+    def _may_be_name(self, chain: Chain, key: str) -> bool:
+        if self._linked.target.has_capitals:
+            return self._is_capitalised(key)
+        return any(self._linked.source.proper[slice(*chain.term.first)])
+
     def _in_doubt(self, chain: Chain, key: str, lacking: list[Mention], explained: set[int]) -> Iterator[int]:
         target = self._linked.target
-        places = target.find(key) if key else []
-        capitals = sum(target.properness(*span) >= 0.5 for span in places[:20])
-        if chain.entry or not (target.has_capitals and 2 * capitals > len(places[:20])):
+        if chain.entry or not self._is_capitalised(key):
             # Ordinary words with no clear majority are not drifting, just varied.
-            named = not target.has_capitals and any(self._linked.source.proper[slice(*chain.term.first)])
-            untranslated = bool(places) and target.is_foreign(*places[0])
-            firm = chain.entry or named or untranslated or 2 * len(lacking) <= len(chain.mentions)
-            yield from (m.segment for m in lacking if firm or m.segment in self._names.untranslated)
+            untranslated = any(target.is_foreign(*span) for span in target.find(key)[:1])
+            firm = (
+                chain.entry
+                or untranslated
+                or self._may_be_name(chain, key)
+                or 3 * len(lacking) <= len(chain.mentions)
+            )
+            yield from (m.segment for m in lacking if firm or m.segment in self._capitals.untranslated)
             return
         # A name can only have drifted into capitalised words that are not accounted for.
         short, parts = {mention.segment for mention in lacking}, key.split()
         unread = {m.segment for m in chain.mentions if not self._linked.was_read[m.segment]}
         yield from short - unread
         for segment in unread:
-            loose = [word for word in self._names.words[segment] if word not in explained]
+            loose = [word for word in self._capitals.words(segment) if word not in explained]
             if any(
                 segment in short
                 or any(1 > spelling_likeness(target.keys[word], part) >= _LOOKALIKE for part in parts)

@@ -12,6 +12,7 @@ from termsteady.align.encoder import Floats
 from termsteady.consistency.chains import Candidate, Chain, Mention
 from termsteady.consistency.likeness import likeness_within, sound, sound_likeness, spelling_likeness
 from termsteady.consistency.linked import Linked
+from termsteady.consistency.terms import Term
 from termsteady.languages.text import Span, Text
 
 Features = dict[str, float]
@@ -34,25 +35,32 @@ def tally(votes: int, rendered: int, distinct: int, mentions: int) -> Features:
     }
 
 
+def _frequencies(text: Text, span: Span) -> tuple[float, float]:
+    """That of the span's rarest word, and that of the span."""
+    lexemes = text.lexemes[slice(*span)]
+    rarest = min([lexeme.frequency for lexeme in lexemes if lexeme.letters] or [lexemes[0].frequency])
+    # Characters of a name are common one by one, but unknown together.
+    return rarest, rarest if text.language.spaced else text.language.frequency(text.surface(*span))
+
+
 def _shape(text: Text, span: Span) -> Features:
-    start, end = span
-    lexemes = [lexeme for lexeme in text.lexemes[start:end] if lexeme.letters] or text.lexemes[start:end]
-    rarest = min(lexeme.frequency for lexeme in lexemes)
-    surface = text.surface(start, end)
+    rarest, frequency = _frequencies(text, span)
     return {
-        "proper": text.properness(start, end),
         "rarest_word": rarest,
-        # Characters of a name are common one by one, but unknown together.
-        "frequency": rarest if text.language.spaced else text.language.frequency(surface),
-        "words": min(sum(text.content[start:end]), 5),
-        "size": min(len(surface) / (3 if text.language.spaced else 1), 8),
+        "frequency": frequency,
+        "words": min(sum(text.content[slice(*span)]), 5),
+        "size": min(len(text.surface(*span)) / (3 if text.language.spaced else 1), 8),
     }
 
 
-def burst(source: Text, spans: list[Span]) -> float:
+def _properness(text: Text, spans: Sequence[Span]) -> float:
+    return sum(text.properness(*span) for span in spans) / len(spans)
+
+
+def burst(source: Text, term: Term) -> float:
     """By how many powers of ten the document uses a term more than the language does."""
-    expected = len(source.keys) * 10 ** (max(_shape(source, spans[0])["frequency"], 1) - 9)
-    return min(math.log10(len(spans) / expected), 5)
+    expected = len(source.keys) * 10 ** (max(_frequencies(source, term.first)[1], 1) - 9)
+    return min(math.log10(len(term.places) / expected), 5)
 
 
 def _named(prefix: str, features: Features) -> Features:
@@ -71,6 +79,7 @@ class Evidence:
     def __init__(self, linked: Linked) -> None:
         self._linked, self._source, self._target = linked, linked.source, linked.target
         self.term = functools.cache(self._term)
+        self.is_name = functools.cache(self._is_name)
         self.candidate = functools.cache(self._candidate)
         self._directions = functools.cache(self._mean_directions)
         # For each target word, the mentions that it renders in a way that their term repeats.
@@ -100,24 +109,27 @@ class Evidence:
             a <= start and end <= b and b - a > end - start for a, b in around
         )
 
-    def is_name(self, chain: Chain, choice: Candidate) -> bool:
+    def _is_name(self, chain: Chain, choice: Candidate) -> bool:
         """Capitals are the best sign, so a side that has telling ones decides."""
-        rendering = self.candidate(chain, choice)
-        sides = {self._source: self.term(chain)["proper"], self._target: rendering["proper"]}
+        source, target, sample = self._source, self._target, self._sample(choice)
+        sides = {
+            source: _properness(source, chain.term.spans[:_SAMPLE]),
+            target: _properness(target, [mention.target for mention in sample if mention.target]),
+        }
         if telling := [
             p for text, p in sides.items() if text.has_capitals and not text.language.capitalises_nouns
         ]:
             return min(telling) >= 0.5
-        return (max if rendering["sounds_like_term"] > 0.6 else min)(sides.values()) >= 0.5
+        return (max if self.candidate(chain, choice)["sounds_like_term"] > 0.6 else min)(
+            sides.values()
+        ) >= 0.5
 
     def _term(self, chain: Chain) -> Features:
-        source, spans = self._source, chain.term.spans
-        shape = _shape(source, spans[0])
-        sample = spans[:_SAMPLE]
-        return shape | {
-            "proper": sum(source.properness(*span) for span in sample) / len(sample),
-            "count": _count(len(spans)),
-            "burst": burst(source, spans),
+        source, term = self._source, chain.term
+        return _shape(source, term.first) | {
+            "proper": _properness(source, term.spans[:_SAMPLE]),
+            "count": _count(len(term.places)),
+            "burst": burst(source, term),
         }
 
     def _candidate(self, chain: Chain, candidate: Candidate) -> Features:
@@ -126,7 +138,7 @@ class Evidence:
         spans = [mention.target for mention in sample if mention.target]
         words = [word for span in spans for word in range(*span)]
         return _shape(target, candidate.span) | {
-            "proper": sum(target.properness(*span) for span in spans) / len(spans),
+            "proper": _properness(target, spans),
             "count": _count(count),
             "share": candidate.weight,
             "probability": sum(mention.probability for mention in sample) / len(sample),

@@ -1,16 +1,20 @@
 """Passages where the engine failed. Their links mean nothing, so their mentions neither vote nor change."""
 
-import statistics
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from termsteady.arrays import Indices, numbering
 from termsteady.consistency.linked import Linked
 from termsteady.languages.text import Span, Text
 
 _SENTENCE_ENDS = frozenset(".!?。！？")
 _LOOP_REPEATS = 8
+_SHORT = 0.6  # of the usual length
 _LINKED = 0.3  # link strength at which a source word counts as translated
 
 
@@ -23,7 +27,7 @@ class Fault(NamedTuple):
 def silence_faults(linked: Linked) -> list[Fault]:
     faults = list(_faults(linked))
     starts = [fault.source[0] for fault in faults]
-    for chain in linked.chains:
+    for chain in linked.chains if faults else ():
         for mention in chain.mentions:
             index = bisect_left(starts, mention.source[0] + 1) - 1
             if index >= 0 and mention.source[0] < faults[index].source[1]:
@@ -31,18 +35,44 @@ def silence_faults(linked: Linked) -> list[Fault]:
     return faults
 
 
-def length_shares(linked: Linked) -> list[float]:
+def short_segments(linked: Linked) -> set[int]:
+    """Those whose translation is short enough to lack a sentence, in characters and in words alike."""
+    in_words = _shares(np.diff(linked.source.firsts), np.diff(linked.target.firsts))
+    return set(np.flatnonzero(np.maximum(_character_shares(linked), in_words) < _SHORT).tolist())
+
+
+def _character_shares(linked: Linked) -> NDArray[np.float64]:
+    return _shares(*(np.array([*map(len, side.segments)]) for side in (linked.source, linked.target)))
+
+
+def _shares(source: Indices, target: Indices) -> NDArray[np.float64]:
     """Each translation's length, as a share of what is usual for a source of its length."""
-    sides = zip(linked.source.segments, linked.target.segments, strict=True)
-    ratios = [len(target) / max(len(source), 1) for source, target in sides]
-    usual = statistics.median(ratios or [1]) or 1
-    return [ratio / usual for ratio in ratios]
+    ratios = target / np.maximum(source, 1)
+    return ratios / (np.median(ratios) or 1) if len(ratios) else ratios
+
+
+def _suspects(linked: Linked) -> list[int]:
+    """The segments that may be faulty: a quick test on all of them, which errs only towards more."""
+    source, target = linked.source, linked.target
+    count, spellings = len(source.segments), numbering()
+    ours, theirs = (
+        text.column(lambda lexeme: spellings[lexeme.normalized]) * count + np.asarray(text.segment_of)
+        for text in (source, target)
+    )
+    distinct, repeats = np.unique(theirs, return_counts=True)
+    suspect = (
+        np.bincount(ours[np.asarray(source.content) & ~np.isin(ours, distinct)] % count, minlength=count) == 0
+    )
+    suspect[distinct[repeats >= _LOOP_REPEATS] % count] = True
+    segments: list[int] = np.flatnonzero(suspect | linked.was_read).tolist()
+    return segments
 
 
 def _faults(linked: Linked) -> Iterator[Fault]:
     source, target = linked.source, linked.target
-    shares = length_shares(linked)
-    for segment, size in enumerate(shares):
+    shares = _character_shares(linked)
+    for segment in _suspects(linked) if len(shares) else ():
+        size = shares[segment]
         whole = (source.firsts[segment], source.firsts[segment + 1])
         ours, theirs = _content(source, segment), _content(target, segment)
         if not ours:

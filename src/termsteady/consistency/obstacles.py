@@ -6,7 +6,7 @@ from termsteady.consistency.chains import Candidate
 from termsteady.consistency.linked import Linked
 from termsteady.consistency.verdicts import Variant
 
-_ALIKE = 0.6  # sound likeness
+_ALIKE, _SAME = 0.6, 0.9  # sound likeness
 _FIRM_VOTES = 3
 _KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
 
@@ -20,6 +20,10 @@ def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
     faithful = features["choice_sounds_like_term"] > _ALIKE
     if regex.match(r"\p{Lu}{2}\p{Ll}{2}", choice.forms[0]) and features["choice_sounds_like_term"] < 1:
         return "the choice looks like a misspelling"
+    if linked.target.surface(*mention.target) == linked.source.surface(*mention.source) and (
+        features["sound_likeness"] > _SAME and not features["variant_foreign"]
+    ):
+        return "it is spelt as in the source"
     if features["variant_foreign"]:
         # An engine that mostly leaves a name alone does not know it, and its rare attempts are guesses.
         return "" if faithful or firm or not features["is_name"] else "too few mentions back the translation"

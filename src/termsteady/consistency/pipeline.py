@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from termsteady.align.beads import Bead
 from termsteady.align.encoder import Encoder
 from termsteady.consistency.choose import choose
-from termsteady.consistency.doubt import worth_following
 from termsteady.consistency.enforce import enforce
 from termsteady.consistency.faults import Fault, silence_faults
 from termsteady.consistency.findings import Note, Result
+from termsteady.consistency.following import follow
 from termsteady.consistency.linked import Linked
 from termsteady.consistency.linking import Progress, read_all, read_doubtful
 from termsteady.consistency.outcome import Reporter
@@ -51,7 +51,7 @@ def examine(
 ) -> Result:
     exhaustive = options.exhaustive or model is not None
     lookup = Lookup(glossary, bitext.source_language)
-    sides, documents = [], []
+    sides, documents, unvarying = [], [], []
     for _, beads in bitext.documents:
         paired = [bead for bead in beads if bead.source and bead.target]
         source = Passages(bitext.source, [bead.source for bead in paired], bitext.source_language)
@@ -59,14 +59,20 @@ def examine(
         sides.append((source, target))
         chains = chains_to_check(source.text, lookup, everyday=model is not None)
         if not exhaustive:
-            chains = worth_following(chains, source.text, target.text)
+            chains, rest = follow(chains, source.text, target.text)
+            if options.report or options.save_glossary:
+                unvarying.append(Linked(source.text, target.text, rest))
         documents.append(Linked(source.text, target.text, chains))
 
     result = Result(
         bitext.source, bitext.target, (bitext.source_language.code, bitext.target_language.code), [], [], []
     )
     (read_all if exhaustive else read_doubtful)(documents, encoder, progress)
-    for (name, beads), (source, target), linked in zip(bitext.documents, sides, documents, strict=True):
+    # These can only be proposed for a glossary. They are read apart, so that asking for them changes no edit.
+    read_doubtful(unvarying, encoder, progress)
+    for (name, beads), (source, target), linked, rest in zip_longest(
+        bitext.documents, sides, documents, unvarying
+    ):
         faults = silence_faults(linked)
         reporter = Reporter(name, source, target, options, editable)
         if model and options.rewrite:
@@ -77,6 +83,8 @@ def examine(
         outcome = reporter.outcome([*verdicts, *enforce(linked)])
         result.findings.extend(outcome.findings)
         result.steady.extend(outcome.steady)
+        if rest:
+            result.steady.extend(reporter.outcome([v for v in choose(rest) if not v.variants]).steady)
         result.notes.extend(
             [*_gaps(bitext, beads), *(_note(fault, source) for fault in faults), *outcome.notes]
         )

@@ -30,7 +30,7 @@ class Choice(NamedTuple):
     words: int
     content_words: int
     places: list[Span]
-    """Everywhere that the translation has it."""
+    """Everywhere that the translation has it, in order."""
 
     @classmethod
     def of(cls, text: Text, span: Span, key: str, places: list[Span]) -> "Choice":
@@ -64,9 +64,6 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
     goes to the words that are most like it: links often miss a misspelt name or take only half of it.
     """
     target = linked.target
-    present = defaultdict(list)
-    for span in choice.places:
-        present[target.segment_of[span[0]]].append(span)
     seen = Counter(mention.key for mention in chain.mentions if mention.key)
 
     def merit(guess: Guess, owner: Mention) -> float:
@@ -99,10 +96,14 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
         mentions = [mention for mention in group if not mention.silent]
         if not mentions:
             continue
-        taken = _Taken(present[segment])
-        open_mentions = _claim(mentions, present[segment], choice.key)
+        searched = is_name and linked.was_read[segment]
+        if not searched and all(mention.key == choice.key for mention in mentions):
+            continue
+        present = target.within(choice.places, segment)
+        taken = _Taken(present)
+        open_mentions = _claim(mentions, present, choice.key)
         options = [(guess, mention) for mention in mentions for guess in mention.guesses]
-        if is_name and linked.was_read[segment]:
+        if searched:
             partial = [option for option in options if open_mentions and is_partial(option[0])]
             options += [(grown, owner) for guess, owner in partial for grown in _grown(linked, guess, owner)]
             near = _lookalikes(target, segment, choice, bool(open_mentions))
@@ -114,6 +115,9 @@ def mend(chain: Chain, choice: Choice, is_name: bool, linked: Linked) -> None:
             options += [
                 (Guess(span, target.key(*span), _UNLINKED), (open_mentions or mentions)[0]) for span in free
             ]
+        options = [option for option in options if taken.is_free(option[0].span)]
+        if not open_mentions:
+            options = [option for option in options if is_name and is_respelling(*option)]
         ranked = sorted(options, key=lambda option: -merit(*option))
         for mention in open_mentions:
             mention.take(None)
@@ -150,8 +154,11 @@ class _Taken:
     def __init__(self, spans: list[Span]) -> None:
         self._words = {word for span in spans for word in range(*span)}
 
+    def is_free(self, span: Span) -> bool:
+        return self._words.isdisjoint(range(*span))
+
     def add(self, span: Span) -> bool:
-        if free := self._words.isdisjoint(range(*span)):
+        if free := self.is_free(span):
             self._words.update(range(*span))
         return free
 

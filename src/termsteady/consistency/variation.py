@@ -9,6 +9,7 @@ from termsteady.languages import Language
 from termsteady.languages.text import Span, Text
 
 _PARTS = regex.compile(r"[ ·・•‧]+")
+_SENTENCE_BREAK = regex.compile(r"\p{Ll}{4}\. ")  # unlike the stops of Prof. or J. Smith
 _INITIALS = regex.compile(r"(?:\p{Lu}[\p{Lu}\d.&-]{0,5}[\p{Lu}.])s?")
 
 
@@ -29,6 +30,8 @@ def variation(source: Text, target: Text, mention: Mention, own: Candidate, choi
         and not target.is_foreign(*mention.target)
     ):
         return "the spelling with its accents"
+    if _is_hyphenated_phrase(target, mention.target, choice.span):
+        return "the same words"
     if target.is_foreign(*choice.span):
         return "the commonest rendering is itself untranslated"
     if text.islower() and target.properness(*choice.span) > 0.5 and not target.is_foreign(*mention.target):
@@ -57,6 +60,8 @@ def is_no_rendering(target: Text, mention: Mention) -> str:
     assert mention.target
     if not target.properness(*mention.target) and not any(target.content[slice(*mention.target)]):
         return "a pronoun or another function word"
+    if _SENTENCE_BREAK.search(target.surface(*mention.target)):
+        return "the end of one sentence and the start of the next"
     if target.cuts_foreign_run(*mention.target):
         return "a part of an untranslated passage"
     return "the original spelling, given on purpose" if _is_quoted_as_is(target, mention) else ""
@@ -78,6 +83,15 @@ def _content(text: Text, span: Span) -> list[str]:
 def _is_respelt(one: str, other: str) -> bool:
     """Dai-yu and Dai Yu have the same words, and still differ as names."""
     return one.lower() != other.lower() and _letters(one) == _letters(other)
+
+
+def _is_hyphenated_phrase(target: Text, one: Span, other: Span) -> bool:
+    """Grammar decides between "pure Python" and "pure-Python code", but not between Dai-yu and Dai Yu."""
+    if not target.language.spaced or _content(target, one) != _content(target, other):
+        return False
+    hyphens = [word for span in (one, other) for word in range(*span) if target.lexemes[word].text in "-‐"]
+    ordinary = any(target.lexemes[word + step].text.islower() for word in hyphens for step in (-1, 1))
+    return ordinary and not any(map(target.joins_syllables, hyphens))
 
 
 def _differ_beside_name(target: Text, one: Span, other: Span) -> bool:

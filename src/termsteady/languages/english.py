@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import ClassVar
 
+from rapidfuzz.distance import Prefix
+
 from termsteady.languages.base import Slot
 from termsteady.languages.european import European
 
@@ -23,6 +25,9 @@ _CLOSED_CLASSES = """
 """
 _SUFFIX = re.compile(r"(?:ing|ed|ly|(?<![sui])s)$")
 _DERIVED = re.compile(r"(?:an|ese|ish|[qlnt]i|ic|er|ern|al|ly|ing|ed|ment|ion|ity|ive|ist|ism)s?$|es$")
+_ENDING = re.compile(r"(?:ian|ism|ist|t?ic|ing|ion|ity|ive|ment|er|or|ed|al)?s?")
+_WORD_FORMING = re.compile(r"(?:ism|ist|ing|ion|ity|ive|ment|tic|ians)s?$")  # unlike the ends of names
+_SHORTEST_ROOT = 4
 _BEFORE_VERB = re.compile(
     r"(?i)\b(?:to|be|been|is|are|was|were|ha[sd]|have|not|will|would|can|could|should|may|must"
     r"|i|you|s?he|we|they|\w+ly) $"
@@ -41,8 +46,10 @@ class English(European):
         return self.normalized(word).removesuffix("s" * plural)
 
     def are_related(self, one: str, other: str) -> bool:
-        longest = max(len(one), len(other))
-        derived = any(len(word) == longest and _DERIVED.search(word.lower()) for word in (one, other))
+        short, long = sorted((one, other), key=len)
+        if _share_root(one, other) or long == _plural(short) == f"{short}es":  # the Joneses
+            return True
+        derived = any(len(word) == len(long) and _DERIVED.search(word.lower()) for word in (one, other))
         return derived and super().are_related(one, other)
 
     def forms(self, rendering: str) -> list[str]:
@@ -73,6 +80,16 @@ class English(European):
 
     def starts_with_vowel(self, text: str) -> bool:
         return bool(_VOWEL_SOUND.match(self.sound(text[:1]) + text[1:].lower()))
+
+
+def _share_root(one: str, other: str) -> bool:
+    """Darwinism and Darwinians, memes and memetic: one root with two endings, however rare the words."""
+    size = Prefix.similarity(one, other)
+    # The endings may begin alike, as -ism and -ian do.
+    return any(
+        _ENDING.fullmatch(one[at:]) and _ENDING.fullmatch(other[at:]) and one[at:] != other[at:]
+        for at in range(max(size - 2, _SHORTEST_ROOT), size + 1)
+    ) and any(_WORD_FORMING.search(word) for word in (one, other))
 
 
 def _plural(noun: str) -> str:

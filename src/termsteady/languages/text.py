@@ -2,6 +2,7 @@
 
 import functools
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -57,7 +58,8 @@ def _lexeme(language: Language, word: str) -> Lexeme:
 
 
 def _script(language: Language, word: str) -> str:
-    script = unicodedata.name(unicodedata.normalize("NFKC", word)[0], "").partition(" ")[0]
+    plain = unicodedata.normalize("NFKC", word)
+    script = unicodedata.name(next(filter(str.isalpha, plain), plain[0]), "").partition(" ")[0]
     native = ("IDEOGRAPHIC", "HIRAGANA", "KATAKANA") if language.code == "ja" else "IDEOGRAPHIC"
     return "CJK" if script.startswith(native) else script
 
@@ -123,6 +125,11 @@ class Text:
             self._found[key] = [*zip(*self.places(key).T.tolist(), strict=True)]
         return self._found[key]
 
+    def within(self, spans: list[Span], segment: int) -> list[Span]:
+        """Those of the sorted spans that lie in the segment."""
+        first = bisect_left(spans, (self.firsts[segment], 0))
+        return spans[first : bisect_left(spans, (self.firsts[segment + 1], 0), first)]
+
     def places(self, key: str) -> Indices:
         """[places, 2]: what `find` gives, as an array."""
         index = self._search_index
@@ -170,7 +177,15 @@ class Text:
 
     def is_foreign(self, start: int, end: int) -> bool:
         """Whether the span has letters of another script than the text's own."""
-        return any(lexeme.letters and lexeme.script != self.script for lexeme in self.lexemes[start:end])
+        return any(self._foreign[start:end])
+
+    @functools.cached_property
+    def _foreign(self) -> Sequence[bool]:
+        return scalars(self.foreign)
+
+    @functools.cached_property
+    def foreign(self) -> Bools:
+        return self.flags(lambda lexeme: lexeme.letters and lexeme.script != self.script)
 
     @functools.cached_property
     def script(self) -> str:
@@ -195,6 +210,8 @@ class Text:
 
     def cuts_foreign_run(self, start: int, end: int) -> bool:
         """Whether the span is only a part of a run of words or characters in another script."""
+        if not self.is_foreign(start, end):
+            return False
         segment = self.segment_of[start]
         for edge, step in ((start, -1), (end - 1, 1)):
             beside = [
