@@ -3,30 +3,24 @@
 A set is a folder NAME.SOURCE-TARGET with source.txt, ref.A.txt, docs.txt and systems/*.txt, or their .xz.
 """
 
-import dataclasses
 import functools
-import hashlib
 import lzma
-import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
+from termsteady.align.blocks import Block, link_blocks
 from termsteady.align.encoder import Encoder
-from termsteady.align.store import cache_folder
-from termsteady.align.words import Links, link_words
+from termsteady.cache import cache_folder
 from termsteady.consistency.faults import silence_faults
-from termsteady.consistency.guesses import SKETCH, Linked
+from termsteady.consistency.guesses import Guesser
+from termsteady.consistency.linked import Linked
 from termsteady.consistency.selection import chains_to_check
 from termsteady.document import document_ranges
-from termsteady.files import write_atomically
 from termsteady.languages import language
 from termsteady.languages.text import Text
 
-CACHE = cache_folder() / "fitting"
-_ARRAYS = ("strength", "similarity", "source_vectors", "target_vectors")
+_CACHE_LIMIT = 8 << 30  # bytes
 
 
 @dataclass(frozen=True)
@@ -63,28 +57,18 @@ def documents(folder: Path) -> Iterator[Document]:
 
 @functools.cache
 def _encoder() -> Encoder:
-    return Encoder()
+    return Encoder().with_cache(cache_folder() / "fitting.sqlite", _CACHE_LIMIT)
 
 
-def links(source: Text, target: Text) -> list[Links]:
-    words = [[text.words(segment) for segment in range(len(text.segments))] for text in (source, target)]
-    path = CACHE / hashlib.sha256(repr(words).encode()).hexdigest()
-    if not path.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        blocks = link_words(_encoder(), *words, source.language, target.language)
-        write_atomically(path, pickle.dumps([_cast(block, np.float16) for block in blocks]))
-    return [_cast(block, np.float32) for block in pickle.loads(path.read_bytes())]
-
-
-def _cast(block: Links, kind: type) -> Links:
-    arrays = {name: getattr(block, name)[:, : SKETCH if "vectors" in name else None] for name in _ARRAYS}
-    return dataclasses.replace(block, **{name: array.astype(kind) for name, array in arrays.items()})
+def links(source: Text, target: Text) -> Iterator[Block]:
+    pairs = ((source.words(segment), target.words(segment)) for segment in range(len(source.segments)))
+    return link_blocks(_encoder(), pairs, source.language, target.language)
 
 
 def linked(document: Document, translation: list[str]) -> Linked:
     """The document as the chooser gets it."""
     source, target = document.texts(translation)
     result = Linked(source, target, chains_to_check(source))
-    result.read(links(source, target))
+    Guesser(result).read(links(source, target))
     silence_faults(result)
     return result

@@ -10,7 +10,9 @@ import numpy as np
 from corpora import Document, links
 
 from termsteady.consistency.chains import Chain
-from termsteady.consistency.guesses import FEATURES, Linked
+from termsteady.consistency.guesses import FEATURES, Guesser
+from termsteady.consistency.linked import Linked
+from termsteady.consistency.sheets import sheets
 from termsteady.consistency.terms import find_terms
 from termsteady.languages.text import Span, Text
 
@@ -58,15 +60,14 @@ def examples(document: Document) -> tuple[np.ndarray, np.ndarray]:
             if segments[mention.segment] == 1 and len(spans := phrases[mention.segment].get(key, [])) == 1:
                 truth[mention] = (chain, spans[0])
 
-    linked = Linked(source, target, chains)
+    guesser = Guesser(Linked(source, target, chains))
     rows_of = defaultdict(list)
-    for block in links(source, target):
-        mentions, cells, values = linked.cells(block)
-        for row, mention in enumerate(mentions):
-            if mention in truth:
+    for cells in filter(None, map(guesser.cells, sheets(links(source, target), source, target))):
+        for row, number in enumerate(cells.mentions):
+            if (mention := guesser.mentions[number]) in truth:
                 chain, (start, end) = truth[mention]
-                words = cells[1][cells[0] == row] + linked.firsts(block)[1]
-                rows_of[chain].append((values[cells[0] == row], (words >= start) & (words < end)))
+                words = cells.columns[cells.rows == row] + cells.firsts[row]
+                rows_of[chain].append((cells.values[cells.rows == row], (words >= start) & (words < end)))
     kept = [(np.empty((0, len(FEATURES)), np.float32), np.empty(0, bool))]
     for rows in rows_of.values():
         # A phrase that merely keeps the term company has no links to it, or has words that belong to others.

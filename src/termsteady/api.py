@@ -1,6 +1,8 @@
 """`check` and `repair`, for files and for lists of strings."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from termsteady import glossary
@@ -18,6 +20,18 @@ from termsteady.report.progress import tracked
 from termsteady.settings import Options, StrPath
 
 _DEFAULTS = Options()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A book is millions of small objects that all stay in use. Looking for garbage in them is wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def check(source: StrPath, translation: StrPath | None = None, options: Options = _DEFAULTS) -> Result:
@@ -44,6 +58,7 @@ def check_lines(source: Sequence[str], translation: Sequence[str], options: Opti
     return examine_inputs(inputs, "the source", options, lambda edit: True, lambda result: None)
 
 
+@_without_collecting()
 def _run(source: Path, translation: Path | None, output: Path | None, options: Options) -> Result:
     refuse_overwriting_inputs(options, [output], [source, translation])
     languages = (options.source_language, options.target_language)
@@ -63,6 +78,7 @@ def _run(source: Path, translation: Path | None, output: Path | None, options: O
     return examine_inputs(inputs, source.name, options, file.editable, finish)
 
 
+@_without_collecting()
 def examine_inputs(
     inputs: Inputs,
     title: str,

@@ -73,8 +73,12 @@ class Cache:
                 database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, value BLOB, crc INT)")
                 database.execute("BEGIN")
                 work(database)
-        except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+        except (
+            OSError,
+            sqlite3.Error,
+            UnicodeDecodeError,
+        ) as error:  # the last, if it quotes a damaged schema
+            if isinstance(error, ValueError) or getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
                 with suppress(OSError):
                     self._path.unlink()
             else:

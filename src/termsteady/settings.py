@@ -37,6 +37,11 @@ class Options:
     encoder: str = DEFAULT_ENCODER
     layer: int = DEFAULT_LAYER
 
+    @property
+    def lists_steady(self) -> bool:
+        """Whether the names and terms that do not drift are wanted too."""
+        return bool(self.report or self.save_glossary)
+
     def __post_init__(self) -> None:
         if self.rewrite and (not self.model or self.glossary):
             raise TermsteadyError("--rewrite needs --model, and cannot keep to a --glossary.")

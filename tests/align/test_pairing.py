@@ -65,7 +65,7 @@ class Counting:
     """The real encoder, and how many words it was given."""
 
     def __init__(self, encoder):
-        self.encoder, self.words = encoder, 0
+        self.encoder, self.cache, self.words = encoder, encoder.cache, 0
 
     def encode(self, segments, joined=False):
         segments = list(segments)

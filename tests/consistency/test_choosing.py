@@ -125,6 +125,22 @@ def test_other_languages_keep_their_grammar(run, languages, rows, expected):
             Но Иванова осталась дома. | But Ivanova stayed at home.""",
             id="his wife",
         ),
+        pytest.param(
+            "zh-en",
+            """琼斯打开了窗户。 | Jones opened the window.
+            老师把书递给琼斯。 | The teacher handed the book to Jones.
+            那天晚上琼斯没有睡觉。 | That night Jones did not sleep.
+            村里有很多琼斯。 | The village has many Joneses.""",
+            id="a plural in -es",
+        ),
+        pytest.param(
+            "zh-en",
+            """他研究马克思主义。 | He studies Marxism.
+            这本书批评马克思主义。 | The book criticises Marxism.
+            她不懂马克思主义。 | She does not understand Marxism.
+            马克思主义不同意。 | The Marxists disagree.""",
+            id="another word from the same root",
+        ),
         pytest.param("zh-en", MIRA + "米拉笑了。 | She laughed.", id="a pronoun"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | The girl laughed.", id="a description"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | Miss Mira laughed.", id="a form of address"),
@@ -216,13 +232,14 @@ def test_a_name_is_found_whole_where_the_splitter_glues_it_to_a_verb(run):
     assert [(finding.term, finding.choice) for finding in result.findings] == [("陆青", "Lu Qing")]
 
 
-def test_two_people_who_read_alike_stay_apart_and_get_a_note(run):
+def test_two_people_who_read_alike_stay_apart_and_get_a_note(run, tmp_path):
     result = run(
         "zh-en",
         """陆青是一名医生。 | Lu Qing is a doctor.
         大家都在等陆青。 | Everyone was waiting for Lu Qing.
         路清是一名老师。 | Lu Qing is a teacher.
         学生们喜欢路清。 | The students like Lu Qing.""",
+        report=tmp_path / "page.html",
     )
     assert {finding.term for finding in result.steady} >= {"陆青", "路清"}
     assert [note.kind for note in result.notes] == ["collision"]

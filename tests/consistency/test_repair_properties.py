@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -30,13 +31,20 @@ def drafts(draw):
 def test_a_repair_is_repeatable_final_and_within_its_findings(draft):
     result = check_lines(SOURCE, draft, OPTIONS)
     assert result.edits
-    assert check_lines(SOURCE, draft, OPTIONS).edits == result.edits
+    assert check_lines(SOURCE, draft, replace(OPTIONS, cache=False)).findings == result.findings
     assert check_lines(SOURCE, result.repaired, OPTIONS).edits == []
     for finding in result.findings:
         for occurrence in (o for rendering in finding.renderings for o in rendering.occurrences if o.edit):
             segment, start, end = occurrence.source
             assert finding.term in SOURCE[segment][start:end]
             assert (occurrence.edit.segment, occurrence.edit.start, occurrence.edit.end) == occurrence.target
+
+
+@settings(max_examples=10)
+@given(drafts())
+def test_reading_only_what_is_in_doubt_makes_the_edits_of_reading_everything(draft):
+    everything = check_lines(SOURCE, draft, replace(OPTIONS, exhaustive=True))
+    assert check_lines(SOURCE, draft, OPTIONS).edits == everything.edits
 
 
 @settings(max_examples=40)

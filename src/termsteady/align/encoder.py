@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from termsteady.align.store import converted
-from termsteady.cache import Cache, results_file
+from termsteady.cache import LIMIT, Cache, results_file
 from termsteady.errors import TermsteadyError
 from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
 
@@ -66,9 +66,9 @@ class Encoder:
         """
         yield from self._loading.result().encode(segments, joined)
 
-    def with_cache(self) -> "Encoder":
+    def with_cache(self, path: Path, limit: int = LIMIT) -> "Encoder":
         encoder = copy.copy(self)
-        encoder.cache = Cache(results_file(), f"{self._folder.name} {_METHOD}")
+        encoder.cache = Cache(path, f"{self._folder.name} {_METHOD}", limit)
         return encoder
 
 
@@ -189,8 +189,8 @@ class _Model:
         return np.array(states.to_device(ctranslate2.Device.cpu) if self._on_gpu else states)
 
 
-def load_encoder(model: str, layer: int, cache: bool = False) -> Encoder:
-    return _loaded(model, layer).with_cache() if cache else _loaded(model, layer)
+def load_encoder(model: str, layer: int, cached: bool = False) -> Encoder:
+    return _loaded(model, layer).with_cache(results_file()) if cached else _loaded(model, layer)
 
 
 _loaded = functools.lru_cache(maxsize=1)(Encoder)  # loading takes longer than a chapter does

@@ -43,7 +43,11 @@ def are_translations(
     if one_to_one >= max(_PLAIN_PAIRS, _PLAIN_SHARE * (len(pairs) + breaks)) and _keep_step(np.log(lengths)):
         return True
 
-    matches = _word_matches(source, target, _sample(texts, source.letters), encoder)
+    sample, cache = _sample(texts, source.letters), encoder.cache
+    key = cache.key("matches", source.language.code, target.language.code, sample)
+    if not (known := cache.get([key])):
+        cache.put(known := {key: np.array(_word_matches(source, target, sample, encoder)).tobytes()})
+    matches = np.frombuffer(known[key])
     # Two reports of one event share as many words as a novel and its translation, but they do not run
     # side by side, so the path breaks often.
     least = np.interp(len(pairs), _PAIRS, _LEAST_MATCH)

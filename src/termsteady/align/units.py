@@ -14,7 +14,7 @@ from termsteady.languages import Language
 _LONG_LINE, _LONG_SENTENCE = 2, 3
 _UNIT_LETTERS = 120, 1200  # bounds on the latter
 _CLOSERS = r"[\p{Pe}\p{Pf}\"']"
-_SENTENCE_END = regex.compile(rf"(?:[.!?…][\p{{Pi}}]?{_CLOSERS}*\s|[^\P{{STerm}}.!?]+{_CLOSERS}*)\K")
+SENTENCE_END = regex.compile(rf"(?:[.!?…][\p{{Pi}}]?{_CLOSERS}*\s|[^\P{{STerm}}.!?]+{_CLOSERS}*)\K")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,4 +60,4 @@ def _cut(text: str, long: int, longest: int) -> list[str]:
     if len(text) <= long:
         return [text]
     words = regex.compile(rf"(?s)\S.{{0,{longest}}}(?=\s|$)|\S.{{0,{longest}}}")
-    return [part for sentence in _SENTENCE_END.split(text) for part in words.findall(sentence)]
+    return [part for sentence in SENTENCE_END.split(text) for part in words.findall(sentence)]

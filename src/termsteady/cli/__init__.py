@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="termsteady: %(message)s")
     # The encoder keeps every core busy; NumPy's own threads would only spin against it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)  # a book is millions of small objects, and hardly any are garbage
+    gc.set_threshold(200_000)  # inputs become many small objects, and hardly any are garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows would refuse Chinese
         sys.stdout.reconfigure(encoding="utf-8")
     try:

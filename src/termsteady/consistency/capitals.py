@@ -1,6 +1,5 @@
 """The capitalised and the untranslated words of a translation, by segment."""
 
-import functools
 from itertools import groupby
 
 import numpy as np
@@ -19,15 +18,17 @@ class Capitals:
         """The segments with a word in another script."""
         self._words = np.flatnonzero(marked)
         self._bounds: list[int] = self._words.searchsorted(target.firsts).tolist()
-        self.names = functools.cache(self._names)
+        self._names: dict[int, dict[str, tuple[Span, str]]] = {}
 
     def words(self, segment: int) -> list[int]:
         words: list[int] = self._words[self._bounds[segment] : self._bounds[segment + 1]].tolist()
         return words
 
-    def _names(self, segment: int) -> dict[str, tuple[Span, str]]:
+    def names(self, segment: int) -> dict[str, tuple[Span, str]]:
         """Each run of names by its key, with its first place and its sound."""
-        target, names = self._target, {}
+        if segment in self._names:
+            return self._names[segment]
+        target, names = self._target, self._names.setdefault(segment, {})
         named = [word for word in self.words(segment) if target.proper[word] >= 0.5]
         for _, run in groupby(enumerate(named), lambda pair: pair[1] - pair[0]):
             first, *rest = (word for _, word in run)

@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,18 +40,31 @@ class Mention:
         self.target, self.key, self.probability = guess or (None, "", 0.0)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Candidate:
     """One of a term's distinct renderings."""
 
     key: str
     mentions: list[Mention]
-    forms: list[str]
-    """Its spellings in the document, commonest first."""
     weight: float
     """Its share of the chain's rendered mentions."""
-    span: Span
-    """A place where it stands."""
+    target: Text
+
+    @functools.cached_property
+    def forms(self) -> list[str]:
+        """Its spellings in the document, commonest first."""
+        counts = Counter(self.target.surface(*span) for span in self._whole_spans())
+        return [form for form, _ in counts.most_common()] or [self.key]
+
+    @functools.cached_property
+    def span(self) -> Span:
+        """A place where it stands."""
+        return next(self._whole_spans(), None) or next(m.target for m in self.mentions if m.target)
+
+    def _whole_spans(self) -> Iterator[Span]:
+        """Those that are not glued to a neighbour."""
+        spans = (mention.target for mention in self.mentions if mention.target)
+        return (span for span in spans if self.target.key(*span) == self.key)
 
 
 @dataclass(eq=False)
@@ -73,14 +87,7 @@ class Chain:
             if mention.key:
                 groups[mention.key].append(mention)
         total = sum(map(len, groups.values()))
-        candidates = []
-        for key, mentions in groups.items():
-            spans = [mention.target for mention in mentions if mention.target]
-            whole = [span for span in spans if target.key(*span) == key]  # not glued to a neighbour
-            forms = Counter(target.surface(*span) for span in whole).most_common() or [(key, 0)]
-            candidates.append(
-                Candidate(
-                    key, mentions, [form for form, _ in forms], len(mentions) / total, (whole or spans)[0]
-                )
-            )
+        candidates = [
+            Candidate(key, mentions, len(mentions) / total, target) for key, mentions in groups.items()
+        ]
         return sorted(candidates, key=lambda candidate: -candidate.weight)

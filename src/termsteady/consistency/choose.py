@@ -88,7 +88,7 @@ def weigh(linked: Linked) -> Iterator[Verdict]:
                     variant.features = evidence.for_drift(chain, mention, candidate, choice, len(candidates))
                     if evidence.renders_more(mention) or variant.features["claimed_by_neighbour"] > _OWNED:
                         variant.allowed = "the rendering of another term"
-                    variant.obstacle = obstacle(linked, variant, choice)
+                    variant.obstacle = obstacle(linked, chain, variant, choice)
                 variants.append(variant)
         yield Verdict(chain, candidates, choice, evidence.is_name(chain, choice), variants)
 

@@ -46,7 +46,7 @@ class Doubt:
     def second_round(self) -> set[int]:
         linked, target = self._linked, self._linked.target
         missing: list[tuple[Chain, str, list[Mention]]] = []
-        explained: set[int] = set()  # target words that are some term's usual rendering
+        explained: dict[int, Span] = {}  # target words that are some term's usual rendering, and that term
         for chain in linked.chains:
             if chain.entry and chain.entry.leave:
                 continue
@@ -57,8 +57,9 @@ class Doubt:
                 if not linked.was_read[segment]:
                     for mention, span in zip(mentions, present, strict=False):
                         mention.guesses = [Guess(span, key, _FOUND)]
-                for span in present:
-                    explained.update(range(*span))
+                for start, end in present:
+                    for word in range(start, end):
+                        explained[word] = mentions[0].source
                 lacking += mentions[len(present) :]
             missing.append((chain, key, lacking))
 
@@ -131,7 +132,9 @@ class Doubt:
             return self._is_capitalised(key)
         return any(self._linked.source.proper[slice(*chain.term.first)])
 
-    def _in_doubt(self, chain: Chain, key: str, lacking: list[Mention], explained: set[int]) -> Iterator[int]:
+    def _in_doubt(
+        self, chain: Chain, key: str, lacking: list[Mention], explained: dict[int, Span]
+    ) -> Iterator[int]:
         target = self._linked.target
         if chain.entry or not self._is_capitalised(key):
             # Ordinary words with no clear majority are not drifting, just varied.
@@ -146,15 +149,19 @@ class Doubt:
             return
         # A name can only have drifted into capitalised words that are not accounted for.
         short, parts = {mention.segment for mention in lacking}, key.split()
-        unread = {m.segment for m in chain.mentions if not self._linked.was_read[m.segment]}
-        yield from short - unread
-        for segment in unread:
-            loose = [word for word in self._capitals.words(segment) if word not in explained]
-            if any(
-                segment in short
-                or any(1 > spelling_likeness(target.keys[word], part) >= _LOOKALIKE for part in parts)
-                for word in loose
-            ):
+        for segment, mentions in groupby(chain.mentions, lambda mention: mention.segment):
+            if self._linked.was_read[segment]:
+                continue
+            words = self._capitals.words(segment)
+            if segment in short:
+                # A longer phrase around the name accounts for nothing: it may hold the very slip.
+                own = {word for mention in mentions for word in range(*mention.source)}
+                others = (explained.get(word) for word in words if target.keys[word] not in parts)
+                if any(not other or not own.isdisjoint(range(*other)) for other in others):
+                    yield segment
+                    continue
+            loose = (target.keys[word] for word in words if word not in explained)
+            if any(1 > spelling_likeness(other, part) >= _LOOKALIKE for other in loose for part in parts):
                 yield segment
 
 

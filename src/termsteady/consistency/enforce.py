@@ -53,8 +53,8 @@ def enforce(linked: Linked) -> Iterator[Verdict]:
                     alike = sound_likeness(sound(target, mention.target or whole), choice.sound)
                     variant.confidence = _confidence(variant, is_name, alike, is_usual=own is usual)
                 variants.append(variant)
-        forms = target.language.forms(entry.rendering)
-        chosen = Candidate(choice.key, agreeing.mentions if agreeing else [], forms, 1.0, candidates[0].span)
+        chosen = Candidate(choice.key, agreeing.mentions if agreeing else [], 1.0, target)
+        chosen.forms, chosen.span = target.language.forms(entry.rendering), candidates[0].span
         yield Verdict(chain, candidates, chosen, is_name, variants, from_glossary=True)
 
 

@@ -1,12 +1,10 @@
 """The named features that the choice model and the drift model weigh."""
 
-import functools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
-
-import numpy as np
+from typing import Any, TypeVar, TypeVarTuple
 
 from termsteady.align.encoder import Floats
 from termsteady.consistency.chains import Candidate, Chain, Mention
@@ -16,6 +14,8 @@ from termsteady.consistency.terms import Term
 from termsteady.languages.text import Span, Text
 
 Features = dict[str, float]
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 _NEARBY = 60  # words
 _SAMPLE = 12  # mentions of a candidate that are enough to describe it
@@ -67,10 +67,16 @@ def _named(prefix: str, features: Features) -> Features:
     return {f"{prefix}_{name}": value for name, value in features.items()}
 
 
-def _direction(vectors: np.ndarray, spans: Sequence[Span]) -> Floats:
-    total = vectors[[word for span in spans for word in range(*span)]].sum(axis=0, dtype=np.float32)
-    direction: Floats = total / math.sqrt(total @ total + 1e-9)
-    return direction
+def _once(method: Callable[["Evidence", *Arguments], T]) -> Callable[["Evidence", *Arguments], T]:
+    """Unlike `functools.cache` on a bound method, this makes no cycle that would keep a whole book alive."""
+
+    def remembering(self: "Evidence", *arguments: *Arguments) -> T:
+        if (key := (method, *arguments)) not in self.remembered:
+            self.remembered[key] = method(self, *arguments)
+        result: T = self.remembered[key]
+        return result
+
+    return remembering
 
 
 class Evidence:
@@ -78,10 +84,7 @@ class Evidence:
 
     def __init__(self, linked: Linked) -> None:
         self._linked, self._source, self._target = linked, linked.source, linked.target
-        self.term = functools.cache(self._term)
-        self.is_name = functools.cache(self._is_name)
-        self.candidate = functools.cache(self._candidate)
-        self._directions = functools.cache(self._mean_directions)
+        self.remembered: dict[tuple[object, ...], Any] = {}
         # For each target word, the mentions that it renders in a way that their term repeats.
         self._claims: dict[int, list[tuple[Chain, Span, float]]] = defaultdict(list)
         self._owners: dict[str, list[tuple[Chain, int]]] = defaultdict(list)
@@ -109,7 +112,8 @@ class Evidence:
             a <= start and end <= b and b - a > end - start for a, b in around
         )
 
-    def _is_name(self, chain: Chain, choice: Candidate) -> bool:
+    @_once
+    def is_name(self, chain: Chain, choice: Candidate) -> bool:
         """Capitals are the best sign, so a side that has telling ones decides."""
         source, target, sample = self._source, self._target, self._sample(choice)
         sides = {
@@ -124,7 +128,8 @@ class Evidence:
             sides.values()
         ) >= 0.5
 
-    def _term(self, chain: Chain) -> Features:
+    @_once
+    def term(self, chain: Chain) -> Features:
         source, term = self._source, chain.term
         return _shape(source, term.first) | {
             "proper": _properness(source, term.spans[:_SAMPLE]),
@@ -132,7 +137,8 @@ class Evidence:
             "burst": burst(source, term),
         }
 
-    def _candidate(self, chain: Chain, candidate: Candidate) -> Features:
+    @_once
+    def candidate(self, chain: Chain, candidate: Candidate) -> Features:
         target, linked, count = self._target, self._linked, len(candidate.mentions)
         sample = self._sample(candidate)
         spans = [mention.target for mention in sample if mention.target]
@@ -158,13 +164,12 @@ class Evidence:
         read = (mention for mention in candidate.mentions if self._linked.was_read[mention.segment])
         return list(islice(read, _SAMPLE)) or candidate.mentions[:_SAMPLE]
 
-    def _mean_directions(self, candidate: Candidate) -> tuple[Floats, Floats]:
+    @_once
+    def _directions(self, candidate: Candidate) -> tuple[Floats, Floats]:
         sample = self._sample(candidate)
         return (
-            _direction(self._linked.source_sketches, [mention.source for mention in sample]),
-            _direction(
-                self._linked.target_sketches, [mention.target for mention in sample if mention.target]
-            ),
+            self._linked.source_sketches.direction([mention.source for mention in sample]),
+            self._linked.target_sketches.direction([mention.target for mention in sample if mention.target]),
         )
 
     def for_choice(self, chain: Chain, candidate: Candidate, rivals: list[Candidate]) -> Features:
@@ -238,10 +243,8 @@ class Evidence:
                 == choice.key.split()[-1][-3 if spaced else -1 :],
                 "same_start": own.key[: 3 if spaced else 1] == choice.key[: 3 if spaced else 1],
                 "size_gap": min(abs(math.log(len(own.key) / len(choice.key))), 1.5),
-                "same_sense": float(_direction(linked.source_sketches, [mention.source]) @ source_direction),
-                "same_meaning": float(
-                    _direction(linked.target_sketches, [mention.target]) @ target_direction
-                ),
+                "same_sense": float(linked.source_sketches.direction([mention.source]) @ source_direction),
+                "same_meaning": float(linked.target_sketches.direction([mention.target]) @ target_direction),
                 "source_has_capitals": source.has_capitals,
                 "target_has_capitals": target.has_capitals,
             }

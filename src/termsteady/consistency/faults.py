@@ -55,15 +55,21 @@ def _suspects(linked: Linked) -> list[int]:
     """The segments that may be faulty: a quick test on all of them, which errs only towards more."""
     source, target = linked.source, linked.target
     count, spellings = len(source.segments), numbering()
+    base = len(source.vocabulary) + len(target.vocabulary) + 1
     ours, theirs = (
-        text.column(lambda lexeme: spellings[lexeme.normalized]) * count + np.asarray(text.segment_of)
+        np.asarray(text.segment_of, np.intp) * base + text.column(lambda lexeme: spellings[lexeme.normalized])
         for text in (source, target)
     )
     distinct, repeats = np.unique(theirs, return_counts=True)
     suspect = (
-        np.bincount(ours[np.asarray(source.content) & ~np.isin(ours, distinct)] % count, minlength=count) == 0
+        np.bincount(
+            ours[np.asarray(source.content) & (np.append(distinct, -1)[distinct.searchsorted(ours)] != ours)]
+            // base,
+            minlength=count,
+        )
+        == 0
     )
-    suspect[distinct[repeats >= _LOOP_REPEATS] % count] = True
+    suspect[distinct[repeats >= _LOOP_REPEATS] // base] = True
     segments: list[int] = np.flatnonzero(suspect | linked.was_read).tolist()
     return segments
 

@@ -68,7 +68,7 @@ class Result:
     findings: list[Finding]
     """Surest first."""
     steady: list[Finding]
-    """Names that do not drift; with `report` or `save_glossary`, such terms too."""
+    """Names and terms that do not drift. Listed only with `report` or `save_glossary`."""
     notes: list[Note]
     rewrites: list[Edit] = field(default_factory=list)
     """What a trained model changed freely, under `rewrite`. These belong to no finding."""

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from termsteady.align.blocks import Block
 from termsteady.align.encoder import Floats
@@ -64,7 +65,7 @@ class Guesser:
         self._terms = _term_features(source, target, self._starts, self._ends)  # [mentions, features]
         self._shape = _shapes(target)  # [target words + 2, shapes]
         named, joiner = np.asarray(target.proper) >= 0.5, target.flags(lambda lexeme: lexeme.joiner)
-        self._runs = np.cumsum(~(np.asarray(target.glued) | (named & np.roll(named, 1))))
+        self._runs = np.cumsum(~(np.asarray(target.glued) | (named & np.roll(named, 1))), dtype=np.int32)
         self._passable = linked.worded | joiner
         self._can_start, self._can_end = linked.edge.copy(), linked.edge.copy()
         after_capital = joiner & np.roll(target.flags(lambda lexeme: lexeme.capital), 1)
@@ -120,7 +121,7 @@ class Guesser:
             similarity.max(axis=1)[rows] - own_similarity,
         )
         parts += [np.array(relations, np.float32).T, self._terms[mentions[rows]]]
-        return Cells(mentions, firsts, widths, rows, columns, np.concatenate(parts, axis=1))
+        return Cells(mentions, firsts, widths, rows, columns, np.concatenate(parts, axis=1, dtype=np.float32))
 
     def _guess(self, cells: Cells, judged: Floats) -> None:
         count, width = len(cells.mentions), cells.widths.max()
@@ -176,7 +177,7 @@ class Guesser:
         return sorted(weighed, key=lambda option: -option[1])
 
 
-def _shapes(text: Text) -> Floats:
+def _shapes(text: Text) -> NDArray[np.float16]:
     columns = (
         text.proper,
         text.content,
@@ -187,9 +188,9 @@ def _shapes(text: Text) -> Floats:
         text.flags(lambda lexeme: lexeme.cased),
         text.column(lambda lexeme: min(len(lexeme.text), 8)),
     )
-    shapes = np.zeros((len(text.keys) + 2, len(_SHAPE)), np.float32)
+    shapes = np.zeros((len(text.keys) + 2, len(_SHAPE)), np.float16)
     for number, column in enumerate(columns):
-        shapes[1:-1, number] = column
+        shapes[1:-1, number] = np.asarray(column)
     return shapes
 
 

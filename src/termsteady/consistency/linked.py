@@ -1,9 +1,14 @@
 """A document pair, and what its links say about each word once the links themselves are gone."""
 
+import math
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from termsteady.align.blocks import SKETCH
-from termsteady.arrays import ranges
+from termsteady.align.encoder import Floats
+from termsteady.arrays import Indices, ranges
 from termsteady.consistency.chains import Chain
 from termsteady.consistency.sheets import Sheet
 from termsteady.languages.text import Span, Text
@@ -11,18 +16,35 @@ from termsteady.languages.text import Span, Text
 _TITLE_REACH, _NAME_REACH = 2, 6  # source words within which a title, or the rest of a name, stands
 
 
+class Sketches:
+    """The vectors of the words that were read, which in a long book are few. Any other word's is zero."""
+
+    def __init__(self, words: int) -> None:
+        self._rows, self._data = np.zeros(words, np.int32), bytearray(SKETCH)
+
+    def add(self, words: Indices, sketches: NDArray[np.int8]) -> None:
+        self._rows[words] = len(self._data) // SKETCH + np.arange(len(words))
+        self._data += sketches.tobytes()
+
+    def direction(self, spans: Iterable[Span]) -> Floats:
+        """[SKETCH]: the mean over all these words, of unit length."""
+        rows = self._rows[[word for span in spans for word in range(*span)]]
+        total = np.frombuffer(self._data, np.int8).reshape(-1, SKETCH)[rows].sum(axis=0, dtype=np.float32)
+        direction: Floats = total / math.sqrt(total @ total + 1e-9)
+        return direction
+
+
 class Linked:
     def __init__(self, source: Text, target: Text, chains: list[Chain]) -> None:
         self.source, self.target, self.chains = source, target, chains
-        self.source_sketches = np.zeros((len(source.keys), SKETCH), np.int8)
-        self.target_sketches = np.zeros((len(target.keys), SKETCH), np.int8)
-        self.best_source = np.full(len(target.keys), -1)
+        self.source_sketches, self.target_sketches = Sketches(len(source.keys)), Sketches(len(target.keys))
+        self.best_source = np.full(len(target.keys), -1, np.int32)
         """[target words]: the source word that each is most strongly linked to."""
         self.best_strength = np.zeros(len(target.keys), np.float32)
         self.best_similarity = np.zeros(len(target.keys), np.float32)
         self.source_strength = np.zeros(len(source.keys), np.float32)
         """[source words]: each one's strongest link, which goes to its `best_target`."""
-        self.best_target = np.zeros(len(source.keys), np.intp)
+        self.best_target = np.zeros(len(source.keys), np.int32)
         self.was_read = [False] * len(source.segments)
         self.worded = target.flags(lambda lexeme: lexeme.letters or lexeme.text.isdigit())
         self.edge = self.worded & np.array([*map(bool, target.key_table)], np.bool_)[target.key_numbers]
@@ -33,7 +55,7 @@ class Linked:
             self.was_read[segment] = True
         _, height, width = sheet.strength.shape
         rows, words = np.arange(height) < sheet.heights[:, None], ranges(sheet.source_firsts, sheet.heights)
-        self.source_sketches[words] = sheet.source_sketches
+        self.source_sketches.add(words, sheet.source_sketches)
         self.source_strength[words] = sheet.strength.max(axis=2)[rows]
         self.best_target[words] = (sheet.strength.argmax(axis=2) + sheet.target_firsts[:, None])[rows]
 
@@ -47,7 +69,7 @@ class Linked:
             best
         ]
         self.best_similarity[words] = sheet.similarity.max(axis=1)[columns][best]
-        self.target_sketches[words] = sheet.target_sketches[best]
+        self.target_sketches.add(words, sheet.target_sketches[best])
 
     def loose_end(self, source: Span, target: Span) -> float:
         """How strongly a word just outside the target span is linked to the source span."""

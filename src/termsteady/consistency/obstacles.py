@@ -2,7 +2,7 @@
 
 import regex
 
-from termsteady.consistency.chains import Candidate
+from termsteady.consistency.chains import Candidate, Chain
 from termsteady.consistency.linked import Linked
 from termsteady.consistency.verdicts import Variant
 
@@ -11,12 +11,14 @@ _FIRM_VOTES = 3
 _KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
 
 
-def obstacle(linked: Linked, variant: Variant, choice: Candidate) -> str:
+def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) -> str:
     """Why the variant is only reported, or "". The drift model cannot tell that the choice is wrong."""
     features, mention = variant.features, variant.mention
     assert mention.target
     votes, against = len(choice.mentions), len(variant.candidate.mentions)
     firm = votes >= _FIRM_VOTES and votes >= 2 * against
+    # Without capitals, a few wrong links can pass for a name.
+    firm = firm and (linked.target.has_capitals or 2 * votes >= len(chain.mentions))
     faithful = features["choice_sounds_like_term"] > _ALIKE
     if regex.match(r"\p{Lu}{2}\p{Ll}{2}", choice.forms[0]) and features["choice_sounds_like_term"] < 1:
         return "the choice looks like a misspelling"

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from termsteady.consistency.chains import Mention
 from termsteady.consistency.editing import Editor
@@ -41,6 +42,7 @@ class Reporter:
         self._document, self._source, self._target = document, source, target
         self._edit_above, self._editable = options.edit_above, editable
         self._report_above = min(options.report_above, options.edit_above)
+        self._lists_steady = options.lists_steady
         self._editor = Editor(target.text)
         self._spoken_for: set[int] = set()  # target words that an earlier finding has
         self._edited: set[tuple[int, int]] = set()  # segments and characters
@@ -53,7 +55,8 @@ class Reporter:
             if drifting:
                 findings.append(self._finding(verdict, drifting))
             elif self._is_worth_keeping(verdict):
-                steady.append(self._finding(verdict, []))
+                if self._lists_steady:
+                    steady.append(self._finding(verdict, []))
             else:
                 continue
             if verdict.is_name:
@@ -93,7 +96,7 @@ class Reporter:
         if verdict.from_glossary:
             return True
         sure = [mention for mention in choice.mentions if mention.probability > _JUNK]
-        if len(sure) < 2 or sum(map(self._is_free, sure)) < 2:
+        if len([*islice(filter(self._is_free, sure), 2)]) < 2:
             return False
         source, target = self._source.text, self._target.text
         if verdict.is_name:

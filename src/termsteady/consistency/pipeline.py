@@ -14,7 +14,7 @@ from termsteady.consistency.following import follow
 from termsteady.consistency.linked import Linked
 from termsteady.consistency.linking import Progress, read_all, read_doubtful
 from termsteady.consistency.outcome import Reporter
-from termsteady.consistency.passages import Passages
+from termsteady.consistency.passages import Passages, passages
 from termsteady.consistency.selection import Lookup, chains_to_check
 from termsteady.consistency.trained import RepairModel, choose_paths, rewrite
 from termsteady.document import Edit, Segment
@@ -50,18 +50,17 @@ def examine(
     model: RepairModel | None = None,
 ) -> Result:
     exhaustive = options.exhaustive or model is not None
+    languages = bitext.source_language, bitext.target_language
     lookup = Lookup(glossary, bitext.source_language)
     sides, documents, unvarying = [], [], []
     for _, beads in bitext.documents:
-        paired = [bead for bead in beads if bead.source and bead.target]
-        source = Passages(bitext.source, [bead.source for bead in paired], bitext.source_language)
-        target = Passages(bitext.target, [bead.target for bead in paired], bitext.target_language)
+        source, target = passages(bitext.source, bitext.target, beads, languages, encoder)
         sides.append((source, target))
         chains = chains_to_check(source.text, lookup, everyday=model is not None)
         if not exhaustive:
-            chains, rest = follow(chains, source.text, target.text)
-            if options.report or options.save_glossary:
-                unvarying.append(Linked(source.text, target.text, rest))
+            chains, others = follow(chains, source.text, target.text)
+            if options.lists_steady:
+                unvarying.append(Linked(source.text, target.text, others))
         documents.append(Linked(source.text, target.text, chains))
 
     result = Result(

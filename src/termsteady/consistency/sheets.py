@@ -55,7 +55,7 @@ def _stacked(blocks: list[Block], source: Text, target: Text) -> Sheet:
     shape = (len(blocks), heights.max(), widths.max())
     strength, similarity = np.zeros(shape, np.float32), np.full(shape, -1, np.float32)
     for number, block in enumerate(blocks):
-        cells = (number, *map(slice, block.strength.shape))
+        cells = number, slice(block.strength.shape[0]), slice(block.strength.shape[1])
         strength[cells], similarity[cells] = block.strength, block.similarity
     return Sheet(
         [block.segment for block in blocks],

@@ -131,12 +131,11 @@ def _repeated_phrases(source: Text) -> _Phrases:
         )
 
     names, starts, ends = map(np.concatenate, zip(*found, strict=True))
-    kept = _repeats(names)
-    names, starts, ends = names[kept], starts[kept], ends[kept]
     kept = ~(in_compound(source, starts, ends) | _are_syllables(source, starts, ends))
     names, starts, ends = names[kept], starts[kept], ends[kept]
-    order = starts.argsort(kind="stable")
-    order = order[names[order].argsort(kind="stable")]
+    kept = _repeats(names)
+    names, starts, ends = np.unique(names[kept], return_inverse=True)[1], starts[kept], ends[kept]
+    order = (names * len(numbers) + starts).argsort()
     names, starts, ends = names[order], starts[order], ends[order]
 
     kept = np.ones(len(names), np.bool_)
@@ -192,7 +191,8 @@ def _are_terms(source: Text, phrases: _Phrases) -> Bools:
         low, high = np.sort((proper[starts], proper[ends - 1]), axis=0)
         # "Mira said" is a name and a verb, not a term.
         terms: Bools = content[starts] & content[ends - 1] & ~((low == 0) & (high > 0.5))
-        return terms & ((sums(~content, starts, ends) < 2) | (low > 0.5))
+        terms &= (sums(~content, starts, ends) < 2) | (low > 0.5)
+        return terms
 
     terms = sums(source.flags(lambda w: len(w.text) > 1 and not w.key), starts, ends) == 0
     # A character that is grammar elsewhere belongs to a name if the splitter mostly ties it in.

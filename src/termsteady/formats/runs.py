@@ -143,8 +143,10 @@ def passage(
     """Joins runs into one line of text. `verbatim` keeps the white space at its ends."""
 
     def joined(runs: list[Run]) -> Passage:
-        segment = Segment(text_of(runs), place, locked, time)
-        return Passage(segment, origin, runs, list(accumulate((len(run.text) for run in runs), initial=0)))
+        texts = [run.text for run in runs]
+        return Passage(
+            Segment("".join(texts), place, locked, time), origin, runs, (0, *accumulate(map(len, texts)))
+        )
 
     whole = joined([run for run in runs if run.text] if verbatim else _unwrapped(runs))
     masked: list[Run] = []

@@ -4,6 +4,7 @@ import functools
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,7 +79,7 @@ class Text:
         self._numbers, starts, counts, glued, tagged = map(np.concatenate, zip(*blocks, strict=True))
         self.vocabulary = [_lexeme(language, word) for word in distinct]
         self.lexemes: list[Lexeme] = [*map(self.vocabulary.__getitem__, scalars(self._numbers))]
-        self.starts: Sequence[int] = scalars(starts)
+        self.starts: Sequence[int] = scalars(starts.astype(np.int32))
         """Each word's offset in its segment."""
         self.segment_of: Sequence[int] = scalars(np.arange(len(segments)).repeat(counts))
         self.firsts: list[int] = [0, *counts.cumsum().tolist()]
@@ -100,7 +101,7 @@ class Text:
 
     def column(self, value: Callable[[Lexeme], Any], kind: type = np.intp) -> NDArray[Any]:
         """[words]: a function of each word, which is called once for equal ones."""
-        return np.fromiter(map(value, self.vocabulary), kind, len(self.vocabulary))[self._numbers]
+        return np.fromiter(map(value, self.vocabulary), kind, len(self.vocabulary)).take(self._numbers)
 
     def flags(self, test: Callable[[Lexeme], object]) -> Bools:
         return self.column(lambda lexeme: bool(test(lexeme)), np.bool_)
@@ -112,11 +113,15 @@ class Text:
         return self.starts[start], self.starts[end - 1] + len(self.lexemes[end - 1].text)
 
     def surface(self, start: int, end: int) -> str:
+        if end - start == 1:
+            return self.lexemes[start].text
         left, right = self.offsets(start, end)
         return self.segments[self.segment_of[start]][left:right]
 
     def key(self, start: int, end: int) -> str:
         """What a span is compared by: inflected forms have one key."""
+        if end - start == 1:
+            return self.keys[start]
         return (" " if self.language.spaced else "").join(filter(None, self.keys[start:end]))
 
     def find(self, key: str) -> list[Span]:
@@ -137,14 +142,18 @@ class Text:
         if not (wanted := [index.numbers.get(part, -1) for part in parts]) or min(wanted) < 0:
             return np.empty((0, 2), np.intp)
         base = len(index.numbers) + 1
-        low = wanted[0] * base + (wanted[1] if wanted[1:] else 0)
-        first, end = index.pairs.searchsorted((low, low + (1 if wanted[1:] else base)))
-        at = np.sort(index.order[first:end])
-        for offset, unit in enumerate(wanted[2:], 2):
-            at = at[index.units[at + offset] == unit]
+        lows = [one * base + other for one, other in pairwise(wanted)] or [wanted[0] * base]
+        firsts, ends = index.pairs.searchsorted((lows, [low + (1 if wanted[1:] else base) for low in lows]))
+        rarest = int((ends - firsts).argmin())
+        at = index.order[firsts[rarest] : ends[rarest]] - rarest
+        if wanted[2:]:
+            at = at[at >= 0]
+            for offset, unit in enumerate(wanted):
+                at = at[index.units[at + offset] == unit]
+        at = np.sort(at)
         starts, lasts = index.words[at], index.words[at + len(wanted) - 1]
         segment_of = np.asarray(self.segment_of)
-        places: Indices = np.array((starts, lasts + 1)).T[segment_of[starts] == segment_of[lasts]]
+        places: Indices = np.array((starts, lasts + 1), np.intp).T[segment_of[starts] == segment_of[lasts]]
         return places
 
     @functools.cached_property
@@ -157,7 +166,8 @@ class Text:
         units = np.append(table[ranges((sizes.cumsum() - sizes)[own], sizes[own])], len(numbers))
         pairs = units[:-1] * (len(numbers) + 1) + units[1:]
         order = pairs.argsort()
-        return _Index(numbers, units, np.arange(len(own)).repeat(sizes[own]), pairs[order], order)
+        words = np.arange(len(own), dtype=np.int32).repeat(sizes[own])
+        return _Index(numbers, units.astype(np.int32), words, pairs[order], order.astype(np.int32))
 
     def touches_previous(self, word: int) -> bool:
         """Whether the word follows another of its segment with no space between."""
@@ -197,8 +207,11 @@ class Text:
 
     def properness(self, start: int, end: int) -> float:
         """How surely the span is a name."""
-        words = [word for word in range(start, end) if self.content[word] or self.proper[word]]
-        return sum(self.proper[word] for word in words) / max(len(words), 1)
+        return sum(self.proper[start:end]) / (sum(self._weighed[start:end]) or 1)
+
+    @functools.cached_property
+    def _weighed(self) -> Sequence[bool]:
+        return scalars(np.asarray(self.content) | (np.asarray(self.proper) > 0))
 
     @functools.cached_property
     def has_capitals(self) -> bool:
@@ -242,7 +255,10 @@ class Text:
         """How surely each span is only a part of a longer name."""
         proper, opens = np.asarray(self.proper), self.opens_segment
         after = ends % len(proper)  # the text's first word opens a segment, as one past its last would
-        return np.maximum(proper[starts - 1] * ~opens[starts], proper[after] * ~opens[after])
+        beside: NDArray[np.float64] = np.maximum(
+            proper[starts - 1] * ~opens[starts], proper[after] * ~opens[after]
+        )
+        return beside
 
     def name_beside(self, start: int, end: int) -> float:
         return float(self.names_beside(np.array(start), np.array(end)))
@@ -298,10 +314,10 @@ class _Index(NamedTuple):
     """A text as units: its keys, or their characters where there are no spaces."""
 
     numbers: dict[str, int]
-    units: Indices  # with a last one that matches nothing
-    words: Indices  # [units]: the word that each belongs to
+    units: NDArray[np.int32]  # with a last one that matches nothing
+    words: NDArray[np.int32]  # [units]: the word that each belongs to
     pairs: Indices  # [units]: each with the next as one number, sorted
-    order: Indices  # [units]: where each of those pairs stands
+    order: NDArray[np.int32]  # [units]: where each of those pairs stands
 
 
 def _blocks(segments: Sequence[str]) -> Iterator[Sequence[str]]:
