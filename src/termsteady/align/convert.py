@@ -7,8 +7,9 @@ from typing import Any, cast
 import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
 from huggingface_hub import snapshot_download
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
+from termsteady.align.tokenizer import SENTENCEPIECE, convert_tokenizer
 from termsteady.errors import TermsteadyError
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -51,8 +52,10 @@ def convert(model: str, layer: int, output: Path) -> None:
                 "Choose another with --layer."
             )
         encoder = _encoder_spec(_Weights(folder / "model.safetensors"), config, layer)
-        tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    except (KeyError, TypeError, ValueError, SafetensorError) as error:
+        special = convert_tokenizer(folder, output)
+    except (OSError, TermsteadyError):
+        raise
+    except Exception as error:  # `tokenizers` raises plain exceptions
         raise TermsteadyError(
             f"{model} cannot be read as a BERT-like encoder ({type(error).__name__}: {error}). "
             "Give --encoder a BERT, DistilBERT, RoBERTa or XLM-R model with float32 or float16 weights."
@@ -65,17 +68,15 @@ def convert(model: str, layer: int, output: Path) -> None:
     spec.save(str(output))
     # The encoder is fed ids. Its own copy of the vocabulary would only slow every start.
     (output / "vocabulary.json").write_text('["<unk>"]')
-    (output / "tokenizer.json").write_text(json.dumps(tokenizer | {"truncation": None, "padding": None}))
-    (output / "encoder.json").write_text(
-        json.dumps({"window": encoder.position_encodings.encodings.shape[0]})
-    )
+    window = encoder.position_encodings.encodings.shape[0]
+    (output / "encoder.json").write_text(json.dumps({"window": window} | special))
 
 
 def _fetch(model: str) -> Path:
     folder = Path(model)
     if not folder.is_dir():
         try:
-            folder = Path(snapshot_download(model, allow_patterns=list(_FILES)))
+            folder = Path(snapshot_download(model, allow_patterns=[*_FILES, SENTENCEPIECE]))
         except Exception as error:  # the hub's client and its HTTP library share no base class
             reason = str(error).strip().partition("\n")[0]
             raise TermsteadyError(

@@ -15,9 +15,9 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from termsteady.align.store import converted
+from termsteady.align.tokenizer import load_tokenizer
 from termsteady.cache import LIMIT, Cache, results_file
 from termsteady.errors import TermsteadyError
 from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
@@ -54,7 +54,7 @@ class Encoder:
         self.cache = Cache()
         """For results that were computed with this encoder."""
         self._folder = converted(model, layer)
-        # Loading takes a second and does not hold the interpreter, which meanwhile splits the text.
+        # The libraries load without holding the interpreter, which meanwhile splits the text.
         pool = ThreadPoolExecutor(1)
         self._loading = pool.submit(_Model, self._folder)
         pool.shutdown(wait=False)
@@ -79,17 +79,18 @@ class _Model:
         # Small batches side by side, one to a core, stay in the core's cache and beat one wide batch.
         self._workers, self._batch_pieces = (1, 16_384) if self._on_gpu else (cores, 512)
         try:
-            self._window: int = json.loads((folder / "encoder.json").read_bytes())["window"]
-            self._tokenizer = _load_tokenizer(str(folder / "tokenizer.json"))
+            stored = json.loads((folder / "encoder.json").read_bytes())
+            self._window, self._first, self._last, self._blank = map(
+                stored.get, ("window", "first", "last", "blank")
+            )
+            self._tokenizer = load_tokenizer(folder)
             self._runtime = self._load_runtime(str(folder))
         except Exception as error:  # `tokenizers` raises plain exceptions
             raise TermsteadyError(
                 f"The converted encoder in {folder} cannot be loaded ({error}). "
                 "Delete that folder and run again."
             ) from error
-        self._first, self._last = self._tokenizer.encode("").ids
-        self._blank = self._tokenizer.token_to_id("▁")
-        self._filler = self._tokenizer.encode("_", add_special_tokens=False).ids[-1:]
+        self._filler = self._tokenizer.pieces(["_"])[0][-1:]
         self._pieces: dict[str, list[int]] = {}
 
     def _load_runtime(self, folder: str) -> Any:
@@ -152,9 +153,9 @@ class _Model:
         first, last = [], []  # each word's pieces
         for _, group in groupby(words, lambda word: word.isalpha() and not word.isascii()):
             run = list(group)
-            pieces = self._tokenizer.encode("".join(run), add_special_tokens=False).ids
+            pieces = self._tokenizer.pieces(["".join(run)])[0]
             pieces = [piece for piece in pieces if piece != self._blank]
-            texts = [self._tokenizer.id_to_token(piece).lstrip("▁") for piece in pieces]
+            texts = [self._tokenizer.spelling(piece).lstrip("▁") for piece in pieces]
             if "".join(texts) == "".join(run) and not run[0].isascii():
                 ends = list(accumulate(map(len, texts)))
                 for start, end in pairwise(accumulate(map(len, run), initial=0)):
@@ -170,10 +171,9 @@ class _Model:
         return ids, list(chain.from_iterable(rows)), np.cumsum([0, *map(len, rows)])[:-1]
 
     def _learn_pieces(self, words: set[str]) -> None:
-        encodings = self._tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
-        for word, encoding in zip(words, encodings, strict=True):
+        for word, pieces in zip(words, self._tokenizer.pieces([*words]), strict=True):
             # A bare word-start mark means nothing, and would add a third to the length of Chinese.
-            self._pieces[word] = [piece for piece in encoding.ids if piece != self._blank] or self._filler
+            self._pieces[word] = [piece for piece in pieces if piece != self._blank] or self._filler
 
     def _windows(self, ids: list[int], segment: int) -> Iterator[_Window]:
         room = self._window - 2
@@ -194,12 +194,6 @@ def load_encoder(model: str, layer: int, cached: bool = False) -> Encoder:
 
 
 _loaded = functools.lru_cache(maxsize=1)(Encoder)  # loading takes longer than a chapter does
-
-
-def _load_tokenizer(path: str) -> Any:
-    tokenizer: Any = Tokenizer.from_file(path)
-    # `tokenizers` 1.0 encodes only once compiled, and `transformers` holds its users to 0.x.
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def _chunks(segments: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

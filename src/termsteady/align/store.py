@@ -8,7 +8,7 @@ from pathlib import Path
 from termsteady.cache import cache_folder
 from termsteady.errors import TermsteadyError
 
-_LAYOUT = 1  # part of each folder's name: raise it when `convert` writes something else
+_LAYOUT = 2  # part of each folder's name: raise it when `convert` writes something else
 
 
 def converted(model: str, layer: int) -> Path:
