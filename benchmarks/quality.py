@@ -37,7 +37,9 @@ def repair(folders: list[Path], out: Path) -> None:
             termsteady.repair(folder / "source.txt", path, options, output=out / folder.name / path.name)
 
 
-def figures(judge: dict, folder: Path, out: Path, held_out: bool) -> Iterator[dict[str, float]]:
+def figures(
+    judge: dict, folder: Path, out: Path, held_out: bool, aligned: bool
+) -> Iterator[dict[str, float]]:
     corpus = judge["Corpus"].read(folder)
     spans = corpus.spans()[1::2] if held_out and "ja" not in folder.suffix else corpus.spans()
 
@@ -52,30 +54,37 @@ def figures(judge: dict, folder: Path, out: Path, held_out: bool) -> Iterator[di
         before, after = (part(judge["lines"](file)) for file in (path, out / folder.name / path.name))
         if path.stem == "planted":
             yield judge["planted"](corpus, before, after)
-        elif before == after:  # nothing to gain or lose, so the judge's slow alignment is spared
-            yield dict.fromkeys(("ref_ltcr_gain", "d_bleu_gain", "edits", "wins", "losses"), 0)
+        elif before == after or not aligned:  # the judge's slow alignment is spared
+            verdicts = Counter(verdict for *_, verdict in judge["edits"](corpus, before, after))
+            gain = judge["d_bleu"](corpus, after) - judge["d_bleu"](corpus, before)
+            yield {
+                "ref_ltcr_gain": 0,
+                "d_bleu_gain": gain,
+                "wins": verdicts["win"],
+                "losses": verdicts["loss"],
+            }
         else:
             yield judge["compare"](corpus, before, after)
 
 
-def score(folders: list[Path], out: Path, judge_path: Path, held_out_only: bool) -> None:
+def score(folders: list[Path], out: Path, judge_path: Path, aligned: bool) -> None:
     judge = runpy.run_path(str(judge_path))
     totals = [Counter(), Counter()]
     print("| Set | Whole set | Wins : losses | Held-out documents | Wins : losses |\n|---|--:|--:|--:|--:|")
     for folder in folders:
         cells = []
         for held_out, total in enumerate(totals):
-            if held_out_only and not held_out:
-                cells += ["", ""]
-                continue
-            rows = list(figures(judge, folder, out, bool(held_out)))
+            rows = list(figures(judge, folder, out, bool(held_out), aligned))
             if "planted" in rows[0]:
                 cells += ["{restored_percent:.1f}% / {disturbed_percent:.2f}%".format(**rows[0]), ""]
                 continue
-            gains = [mean(row[name] for row in rows) for name in ("ref_ltcr_gain", "d_bleu_gain")]
+            ref_ltcr, d_bleu = (mean(row[name] for row in rows) for name in ("ref_ltcr_gain", "d_bleu_gain"))
             counts = {name: sum(row[name] for row in rows) for name in ("wins", "losses")}
             total.update(counts)
-            cells += ["{:+.2f} / {:+.2f}".format(*gains), "{wins} : {losses}".format(**counts)]
+            cells += [
+                f"{ref_ltcr:+.2f} / " * aligned + f"{d_bleu:+.2f}",
+                "{wins} : {losses}".format(**counts),
+            ]
         print(f"| `{folder.name}` | {' | '.join(cells)} |", flush=True)
     print("| All |" + "".join(f" | {total['wins']} : {total['losses']} |" for total in totals))
 
@@ -87,13 +96,13 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--judge", type=Path)
     parser.add_argument("--sets", nargs="+", default=["*"], metavar="PATTERN")
-    parser.add_argument("--held-out-only", action="store_true", help="halves the judge's work")
+    parser.add_argument("--no-ref-ltcr", action="store_true", help="takes a minute, not hours")
     arguments = parser.parse_args()
     folders = [folder for pattern in arguments.sets for folder in sorted(arguments.data.glob(pattern))]
     if arguments.step == "repair":
         repair(folders, arguments.out)
     else:
-        score(folders, arguments.out, arguments.judge, arguments.held_out_only)
+        score(folders, arguments.out, arguments.judge, not arguments.no_ref_ltcr)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,10 @@ is already split into words. On the million-word text it is timed on a sample, s
 
 import argparse
 import lzma
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from termsteady.languages import language
@@ -21,17 +19,24 @@ from termsteady.languages import language
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TERMSTEADY = Path(sys.executable).with_name("termsteady")
 PEER_SAMPLE = 1_500  # lines
+# A child's peak memory starts from its parent's, so a small process stands between.
+_WATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measure(*command: object) -> tuple[float, float]:
     """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{command} ended with status {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _WATCH, *map(str, command)], capture_output=True, text=True
+    )
+    status, seconds, kilobytes = map(float, done.stdout.split())
+    if status > ("check" in command) or status < 0:
+        raise SystemExit(f"{command} ended with status {status}:\n{done.stderr[-2000:]}")
+    return seconds, kilobytes / 1024
 
 
 def median(rounds: int, *command: object) -> tuple[float, float]:

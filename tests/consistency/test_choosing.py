@@ -141,6 +141,12 @@ def test_other_languages_keep_their_grammar(run, languages, rows, expected):
             马克思主义不同意。 | The Marxists disagree.""",
             id="another word from the same root",
         ),
+        pytest.param(
+            "de-en",
+            """Gestern kam Herr Wiesenthurn zu spät. | Yesterday Mr Wiesenturm came late.
+            Niemand wartete auf Wiesenthurn. | Nobody waited for Wiesenthorn.""",
+            id="two misspellings of a name that could be copied",
+        ),
         pytest.param("zh-en", MIRA + "米拉笑了。 | She laughed.", id="a pronoun"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | The girl laughed.", id="a description"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | Miss Mira laughed.", id="a form of address"),

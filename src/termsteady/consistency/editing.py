@@ -22,7 +22,11 @@ class Editor:
         segment = target.segment_of[span[0]]
         text, (start, end) = target.segments[segment], target.offsets(*span)
         slot = Slot(text[max(start - _CONTEXT, 0) : start], text[start:end], text[end : end + _CONTEXT])
-        form = language.inflect(slot, old, [form for form in new if not form.isupper()] or new, is_name)
+        forms = sorted(
+            [form for form in new if not form.isupper()] or new,
+            key=lambda form: is_name and form[0].islower(),
+        )
+        form = language.inflect(slot, old, forms, is_name)
         if form is None:
             return None
         self._adapt = self._adapt or language.script_adapter(target.segments)
