@@ -25,9 +25,11 @@ from termsteady import Options, TranslateOptions
 from termsteady.languages import language
 from termsteady.metrics.options import METRICS
 from termsteady.neural import cluster, translator
+from termsteady.neural.data import toys
 from termsteady.neural.jobs import Job
 
 GLOSSARY_ENTRIES = 10_000
+TOY_RECIPE = Path(__file__).parents[1] / "recipes/toy/transformer.toml"
 ENGINE = "google-t5/t5-small"
 RECIPE = """
 source_language = "zh"
@@ -53,7 +55,7 @@ def corpus(data: Path, pair: str, count: int) -> list[list[str]]:
 
 
 def repairing(data: Path, work: Path, large: bool) -> Iterator[Case]:
-    source, target, _ = corpus(data, "zh-en", 3000 if large else 150)
+    source, target, _ = corpus(data, "zh-en", 2000 if large else 100)
     size = f"{len(source):,} lines"
 
     def repair(name: str, paths: list[Path], **files: Path) -> Case:
@@ -137,7 +139,7 @@ def training(data: Path, work: Path, large: bool) -> Iterator[Case]:
     for code, side in (("zh", source), ("en", target)):
         samples.text(work / f"train.{code}", side)
         samples.text(work / f"valid.{code}", side[:20])
-    updates = 20 if large else 2
+    updates = 10 if large else 1
     (recipe := work / "recipe.toml").write_text(RECIPE.format(updates=updates), "utf-8")
 
     def job(step: str, output: str, shared: Path | None = None) -> object:
@@ -152,15 +154,17 @@ def training(data: Path, work: Path, large: bool) -> Iterator[Case]:
     )
     job("prepare", "data")
     command = ["train", recipe, "-o", work / "out", "--shared", work / "data"]
-    yield Case("train", f"{updates} updates", command, partial(job, "train", "model", work / "data"))
-    samples.text(path := work / "search.txt", chinese := source[: 200 if large else 20])
-    if not (work / "model").exists():
-        job("train", "model", work / "data")
+    yield Case("train", f"{updates} updates", command, partial(job, "train", "out", work / "data"))
+    # A model of a few updates only loops, so search is timed on a toy task that can be learnt.
+    if not (toy := work.parent / "toy").exists():
+        measure(TERMSTEADY, "train", TOY_RECIPE, "-o", toy)
+    words = [line.source for line in itertools.islice(toys.lines("reverse.train"), 2000 if large else 20)]
+    samples.text(path := work / "search.txt", words)
     yield Case(
-        "search, with that model",
-        f"{len(chinese)} lines",
-        ["translate", path, "--engine", work / "model", "-o", work / "out.txt", "--no-cache", "--no-repair"],
-        lambda: translator.load(work / "model").translate([chinese]),
+        "search, with a toy model",
+        f"{len(words):,} lines",
+        ["translate", path, "--engine", toy, "-o", work / "out.txt", "--no-cache", "--no-repair"],
+        lambda: translator.load(toy).translate([words]),
     )
 
 

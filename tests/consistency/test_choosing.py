@@ -147,6 +147,15 @@ def test_other_languages_keep_their_grammar(run, languages, rows, expected):
             Niemand wartete auf Wiesenthurn. | Nobody waited for Wiesenthorn.""",
             id="two misspellings of a name that could be copied",
         ),
+        pytest.param(
+            "en-zh",
+            """The harvest was late this year. | 今年的收成很晚。
+            Rain spoiled the harvest. | 雨水毁了收成。
+            A good harvest feeds the village. | 好收成能养活全村。
+            They talked about the harvest. | 他们谈起了收成。
+            She sang a song called "Harvest". | 她唱了一首叫“Harvest”的歌。""",
+            id="an ordinary word as a title",
+        ),
         pytest.param("zh-en", MIRA + "米拉笑了。 | She laughed.", id="a pronoun"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | The girl laughed.", id="a description"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | Miss Mira laughed.", id="a form of address"),

@@ -13,6 +13,7 @@ from termsteady.consistency.chains import Chain
 from termsteady.consistency.sheets import Sheet
 from termsteady.languages.text import Span, Text
 
+_PARTICLE = 6.5  # Zipf frequency
 _TITLE_REACH, _NAME_REACH = 2, 6  # source words within which a title, or the rest of a name, stands
 
 
@@ -49,6 +50,11 @@ class Linked:
         self.worded = target.flags(lambda lexeme: lexeme.letters or lexeme.text.isdigit())
         self.edge = self.worded & np.array([*map(bool, target.key_table)], np.bool_)[target.key_numbers]
         """[target words]: those that a rendering may begin or end with."""
+        if not target.language.spaced:
+            # A particle such as 的 follows a name so often that it would be taken for a part of it.
+            glued = np.append(target.glued, False).astype(np.bool_)
+            particles = target.flags(lambda lexeme: not lexeme.key and lexeme.frequency > _PARTICLE)
+            self.edge &= ~particles | glued[:-1] | glued[1:]
 
     def remember(self, sheet: Sheet) -> None:
         for segment in sheet.segments:

@@ -10,7 +10,7 @@ from termsteady.languages.text import Span, Text
 
 _ALIKE, _SAME = 0.6, 0.9  # sound likeness
 _FIRM_VOTES = 3
-_GRAMMAR, _KNOWN, _UNKNOWN = 6.0, 3.0, 1.5  # Zipf frequencies
+_KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
 
 
 def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) -> str:
@@ -24,10 +24,6 @@ def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) 
     faithful = features["choice_sounds_like_term"] > _ALIKE
     if votes < _FIRM_VOTES and _garbles_source(linked, mention, choice, features["choice_frequency"]):
         return "the choice looks like a misspelling"
-    if (votes == 1 and _has_loose_edge(linked.target, choice.span)) or (
-        features["sound_likeness"] < _ALIKE and _has_loose_edge(linked.target, mention.target)
-    ):
-        return "it is unclear where the name ends"
     if regex.match(r"\p{Lu}{2}\p{Ll}{2}", choice.forms[0]) and features["choice_sounds_like_term"] < 1:
         return "the choice looks like a misspelling"
     if linked.target.surface(*mention.target) == linked.source.surface(*mention.source) and (
@@ -35,6 +31,8 @@ def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) 
     ):
         return "it is spelt as in the source"
     if features["variant_foreign"]:
+        if not features["is_name"] and _is_title(linked.target, mention.target):
+            return "here the word may be a title"
         # An engine that mostly leaves a name alone does not know it, and its rare attempts are guesses.
         return "" if faithful or firm or not features["is_name"] else "too few mentions back the translation"
     if features["is_name"] and features["sound_likeness"] > _ALIKE and (faithful or firm):
@@ -42,6 +40,8 @@ def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) 
         return "the choice looks like a misspelling" if known and not firm else ""
     if linked.dangles(mention.source, mention.target):
         return "it is unclear where the name ends"
+    if not faithful and features["name_beside_term"] == 1 and linked.source.has_capitals:
+        return "the term is a part of a longer name"
     if not faithful and features["is_name"] and linked.target.language.capitalises_nouns:
         return "it may be an ordinary noun"
     # Capitals show that both are names. Without them, the choice must have most of the chain.
@@ -61,9 +61,7 @@ def _garbles_source(linked: Linked, mention: Mention, choice: Candidate, frequen
     return copyable and frequency < _UNKNOWN and not (ours.startswith(theirs) or theirs.startswith(ours))
 
 
-def _has_loose_edge(target: Text, span: Span) -> bool:
-    """Whether, in a script without spaces, the span begins or ends with a function word that stands alone."""
-    edges = (word for word in (span[0], span[1] - 1) if not target.cuts_word(word, word + 1))
-    return not target.language.spaced and any(
-        target.lexemes[word].frequency > _GRAMMAR and not target.lexemes[word].key for word in edges
-    )
+def _is_title(target: Text, span: Span) -> bool:
+    """Whether the words are capitalised and have quotation marks to themselves."""
+    around = target.lexemes[max(span[0] - 1, 0) : span[1] + 1]
+    return around[0].text in '"“「《' and around[-1].text in '"”」》' and target.lexemes[span[0]].capital
