@@ -1,6 +1,7 @@
 """Repairs every translation in a folder of test sets, and scores the repairs with an independent judge.
 
     python benchmarks/quality.py repair DATA/eval OUT
+    python benchmarks/quality.py agree DATA/eval OUT
     JUDGE_PYTHON benchmarks/quality.py score DATA/eval OUT --judge judge.py
 
 A set is a folder NAME.SOURCE-TARGET of line-aligned files: source.txt, ref.*.txt, docs.txt, systems/*.txt.
@@ -35,6 +36,33 @@ def repair(folders: list[Path], out: Path) -> None:
         options = termsteady.Options(docs=folder / "docs.txt")
         for path in systems(folder):
             termsteady.repair(folder / "source.txt", path, options, output=out / folder.name / path.name)
+
+
+def agree(folders: list[Path], out: Path) -> None:
+    """How many of the exhaustive mode's edits the default makes, and how many a second repair adds."""
+    import termsteady
+
+    print(
+        "| Set | Exhaustive edits | Of these, by default | Other edits | In a second repair |\n|---|--:|--:|--:|--:|"
+    )
+    for folder in folders:
+        counts = []
+        for path in systems(folder):
+            runs = ((path, True), (path, False), (out / folder.name / path.name, False))
+            everything, default, again = (
+                set(
+                    termsteady.check(
+                        folder / "source.txt",
+                        file,
+                        termsteady.Options(docs=folder / "docs.txt", exhaustive=exhaustive),
+                    ).edits
+                )
+                for file, exhaustive in runs
+            )
+            counts.append([*map(len, (everything, everything & default, default - everything, again))])
+        print(
+            f"| `{folder.name}` |", *(f"{sum(column)} |" for column in zip(*counts, strict=True)), flush=True
+        )
 
 
 def figures(
@@ -91,7 +119,7 @@ def score(folders: list[Path], out: Path, judge_path: Path, aligned: bool) -> No
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=("repair", "score"))
+    parser.add_argument("step", choices=("repair", "agree", "score"))
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--judge", type=Path)
@@ -101,6 +129,8 @@ def main() -> None:
     folders = [folder for pattern in arguments.sets for folder in sorted(arguments.data.glob(pattern))]
     if arguments.step == "repair":
         repair(folders, arguments.out)
+    elif arguments.step == "agree":
+        agree(folders, arguments.out)
     else:
         score(folders, arguments.out, arguments.judge, not arguments.no_ref_ltcr)
 

@@ -141,21 +141,6 @@ def test_other_languages_keep_their_grammar(run, languages, rows, expected):
             马克思主义不同意。 | The Marxists disagree.""",
             id="another word from the same root",
         ),
-        pytest.param(
-            "de-en",
-            """Gestern kam Herr Wiesenthurn zu spät. | Yesterday Mr Wiesenturm came late.
-            Niemand wartete auf Wiesenthurn. | Nobody waited for Wiesenthorn.""",
-            id="two misspellings of a name that could be copied",
-        ),
-        pytest.param(
-            "en-zh",
-            """The harvest was late this year. | 今年的收成很晚。
-            Rain spoiled the harvest. | 雨水毁了收成。
-            A good harvest feeds the village. | 好收成能养活全村。
-            They talked about the harvest. | 他们谈起了收成。
-            She sang a song called "Harvest". | 她唱了一首叫“Harvest”的歌。""",
-            id="an ordinary word as a title",
-        ),
         pytest.param("zh-en", MIRA + "米拉笑了。 | She laughed.", id="a pronoun"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | The girl laughed.", id="a description"),
         pytest.param("zh-en", MIRA + "米拉笑了。 | Miss Mira laughed.", id="a form of address"),
@@ -245,6 +230,31 @@ def test_a_name_is_found_whole_where_the_splitter_glues_it_to_a_verb(run):
         陆青说天要下雨。 | Lu Ching said it would rain.""",
     )
     assert [(finding.term, finding.choice) for finding in result.findings] == [("陆青", "Lu Qing")]
+
+
+@pytest.mark.parametrize(
+    ("languages", "rows"),
+    [
+        pytest.param(
+            "de-en",
+            """Gestern kam Herr Wiesenthurn zu spät. | Yesterday Mr Wiesenturm came late.
+            Niemand wartete auf Wiesenthurn. | Nobody waited for Wiesenthorn.""",
+            id="two misspellings of a name that could be copied",
+        ),
+        pytest.param(
+            "en-zh",
+            """The harvest was late this year. | 今年的收成很晚。
+            Rain spoiled the harvest. | 雨水毁了收成。
+            A good harvest feeds the village. | 好收成能养活全村。
+            They talked about the harvest. | 他们谈起了收成。
+            She sang a song called "Harvest". | 她唱了一首叫“Harvest”的歌。""",
+            id="an ordinary word as a title",
+        ),
+    ],
+)
+def test_a_doubtful_change_is_reported_and_not_made(run, languages, rows):
+    result = run(languages, rows)
+    assert (len(result.findings), result.edits) == (1, [])
 
 
 def test_two_people_who_read_alike_stay_apart_and_get_a_note(run, tmp_path):
