@@ -43,7 +43,7 @@ def agree(folders: list[Path], out: Path) -> None:
     import termsteady
 
     print(
-        "| Set | Exhaustive edits | Of these, by default | Other edits | In a second repair |\n|---|--:|--:|--:|--:|"
+        "| Set | Exhaustive edits | Of these, by default | Other edits | Second repair |\n" + "|---" * 5 + "|"
     )
     for folder in folders:
         counts = []

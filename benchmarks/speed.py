@@ -3,22 +3,24 @@
     python benchmarks/speed.py DATA --awesome-align PATH --bert FOLDER
 
 FOLDER holds multilingual BERT as pytorch_model.bin, config.json and vocab.txt. The peer is given text that
-is already split into words. On the million-word text it is timed on a sample, scaled by the number of words.
+is already split into words. Past 2,000 lines it is timed on a sample, scaled by the number of words.
 """
 
 import argparse
 import lzma
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from termsteady.cache import cache_folder
 from termsteady.languages import language
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 TERMSTEADY = Path(sys.executable).with_name("termsteady")
-PEER_SAMPLE = 1_500  # lines
+PEER_SAMPLE = 1_000  # lines
 # A child's peak memory starts from its parent's, so a small process stands between.
 _WATCH = """
 import resource, subprocess, sys, time
@@ -56,25 +58,21 @@ def inputs(data: Path) -> dict[str, list[list[str]]]:
         for folder in ("pdc.zh-en", "novels.zh-en")
     )
     manual = [lines(data / "train/python-docs.zh-en" / name) for name in ("source.txt.xz", "ref.A.txt.xz")]
+    talks = [lines(data / "train/ted.zh-en" / name) for name in ("source.txt.xz", "ref.A.txt.xz")]
     return {
-        "pdc-1000": [side[:1000] for side in pdc],
         "novels": novels,
         "pdc": pdc,
         "python-docs-tenth": [side[: len(side) // 10] for side in manual],
         "python-docs": manual,
+        "ted": talks,
     }
 
 
 def peer_seconds(sides: list[list[str]], scratch: Path, arguments: argparse.Namespace) -> float:
-    pairs = [
-        [
-            " ".join(word.text for word in language(code).split(line))
-            for code, line in zip(("zh", "en"), pair, strict=True)
-        ]
-        for pair in zip(*sides[:2], strict=True)
-    ]
+    words = (language(code).words(side) for code, side in zip(("zh", "en"), sides, strict=False))
+    pairs = [[*map(" ".join, pair)] for pair in zip(*words, strict=True)]
     rows = [" ||| ".join(pair) for pair in pairs if all(pair) and "|||" not in "".join(pair)]
-    sample = rows[:: len(rows) // PEER_SAMPLE] if len(rows) > 5_000 else rows
+    sample = rows[:: len(rows) // PEER_SAMPLE] if len(rows) > 2_000 else rows
 
     def run(chosen: list[str]) -> float:
         (scratch / "pairs").write_text("\n".join(chosen) + "\n", "utf-8")
@@ -88,29 +86,63 @@ def peer_seconds(sides: list[list[str]], scratch: Path, arguments: argparse.Name
     return start_up + (run(sample) - start_up) * scale
 
 
+def reruns(sides: list[list[str]], scratch: Path) -> list[float]:
+    """Seconds with an empty cache for all but the last 60 lines, then for all, then with a glossary too."""
+    (cache := scratch / "cache").mkdir()
+    (cache / "encoders").symlink_to(cache_folder() / "encoders")
+    (scratch / "glossary.csv").write_text("term,rendering\n中国,China\n字典,dictionary\n", "utf-8")
+    repair = ("env", f"TERMSTEADY_CACHE={cache}", TERMSTEADY, "repair", "-o", scratch / "out.txt")
+    runs = (
+        ([side[:-60] for side in sides], ()),
+        (sides, ()),
+        (sides, ("--glossary", scratch / "glossary.csv")),
+    )
+    seconds = [measure(*repair, *saved(part, scratch), *flags)[0] for part, flags in runs]
+    shutil.rmtree(cache)
+    return seconds
+
+
+def saved(sides: list[list[str]], scratch: Path) -> list[object]:
+    """Writes an input's files, and returns the arguments that name them."""
+    paths = [scratch / f"{part}.txt" for part in ("zh", "en", "docs")][: len(sides)]
+    for path, side in zip(paths, sides, strict=True):
+        path.write_text("\n".join(side) + "\n", "utf-8")
+    return [*paths[:2], *(f"--docs={path}" for path in paths[2:])]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--awesome-align", help="without it, only termsteady is timed")
     parser.add_argument("--bert")
     parser.add_argument("--only", nargs="+", metavar="INPUT")
+    parser.add_argument("--reruns", action="store_true", help="time runs that use the cache")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         repair = (TERMSTEADY, "repair", "--no-cache", "-o", scratch / "out.txt")
         example = (*repair, EXAMPLES / "lantern.zh.txt", EXAMPLES / "lantern.en.txt")
         measure(*example)  # downloads and converts the model if need be
-        print("| Input | Lines | termsteady | Memory | awesome-align | Ratio |\n|---|--:|--:|--:|--:|--:|")
-        for name, command in (("`--help`", (TERMSTEADY, "--help")), ("The example", example)):
-            print("| {} | | {:.2f} s | {:.0f} MB | | |".format(name, *median(5, *command)), flush=True)
+        if arguments.reruns:
+            print("| Input | First run | A new chapter | A glossary |\n|---|--:|--:|--:|")
+        else:
+            print(
+                "| Input | Lines | termsteady | Memory | awesome-align | Ratio |\n|---|--:|--:|--:|--:|--:|"
+            )
+            for name, command in (("`--help`", (TERMSTEADY, "--help")), ("The example", example)):
+                print("| {} | | {:.2f} s | {:.0f} MB | | |".format(name, *median(5, *command)), flush=True)
         for name, sides in inputs(arguments.data).items():
             if arguments.only and name not in arguments.only:
                 continue
-            paths = [scratch / f"{part}.txt" for part in ("zh", "en", "docs")][: len(sides)]
-            for path, side in zip(paths, sides, strict=True):
-                path.write_text("\n".join(side) + "\n", "utf-8")
-            docs = ("--docs", paths[2]) if paths[2:] else ()
-            seconds, memory = median(3 if docs else 1, *repair, *paths[:2], *docs)
+            if arguments.reruns:
+                first, *later = reruns(sides, scratch)
+                print(
+                    f"| `{name}` | {first:.1f} s |",
+                    *(f"{n:.1f} s, {n / first:.2f} |" for n in later),
+                    flush=True,
+                )
+                continue
+            seconds, memory = median(3 if sides[2:] else 1, *repair, *saved(sides, scratch))
             row = f"| `{name}` | {len(sides[0]):,} | {seconds:.1f} s | {memory:.0f} MB |"
             peer = peer_seconds(sides, scratch, arguments) if arguments.awesome_align else 0
             print(row, f"{peer:.0f} s | {peer / seconds:.1f} |" if peer else "| |", flush=True)

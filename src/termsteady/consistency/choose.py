@@ -40,6 +40,10 @@ def choose(linked: Linked) -> list[Verdict]:
             for variant in rest:
                 variant.features |= tally(votes, total, len(left) + 1, len(verdict.chain.mentions))
             _score(rest)
+        sure_variants = [v for v in verdict.variants if v.confidence >= Options.edit_above]
+        if mended := sum(not variant.obstacle for variant in sure_variants):
+            for variant in (variant for variant in sure_variants if variant.obstacle):
+                variant.obstacle = obstacle(linked, verdict.chain, variant, verdict.choice, mended)
     return verdicts
 
 

@@ -13,11 +13,14 @@ _FIRM_VOTES = 3
 _KNOWN, _UNKNOWN = 3.0, 1.5  # Zipf frequencies
 
 
-def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate) -> str:
-    """Why the variant is only reported, or "". The drift model cannot tell that the choice is wrong."""
+def obstacle(linked: Linked, chain: Chain, variant: Variant, choice: Candidate, mended: int = 0) -> str:
+    """Why the variant is only reported, or "". The drift model cannot tell that the choice is wrong.
+
+    `mended` is the number of other variants that will become the choice.
+    """
     features, mention = variant.features, variant.mention
     assert mention.target
-    votes, against = len(choice.mentions), len(variant.candidate.mentions)
+    votes, against = len(choice.mentions) + mended, len(variant.candidate.mentions)
     firm = votes >= _FIRM_VOTES and votes >= 2 * against
     # Without capitals, a few wrong links can pass for a name.
     firm = firm and (linked.target.has_capitals or 2 * votes >= len(chain.mentions))
