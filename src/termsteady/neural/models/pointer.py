@@ -1,6 +1,6 @@
 """A copy mechanism: each token is either written from the vocabulary or copied from the source.
 
-One softmax covers the source's tokens and a sentinel that stands for the vocabulary (Merity et al. 2017).
+One softmax covers the source's tokens and a sentinel that stands for the vocabulary.
 Scores are given less the sentinel's, so a token's probability is
 
     (its probability in the vocabulary + the sum of exp(score) where it stands) / (1 + the sum of all those)
