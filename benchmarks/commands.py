@@ -124,7 +124,7 @@ def scoring(data: Path, work: Path, large: bool) -> Iterator[Case]:
 
 
 def translating(data: Path, work: Path, large: bool) -> Iterator[Case]:
-    samples.text(path := work / "english.txt", english := corpus(data, "de-en", 60 if large else 6)[1])
+    samples.text(path := work / "english.txt", english := corpus(data, "de-en", 50 if large else 5)[1])
     options, settings = Options(target_language="de", cache=False), TranslateOptions()
     yield Case(
         "translate, T5",
