@@ -16,7 +16,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCE, DRAFT = (EXAMPLES / f"lantern.{code}.txt" for code in ("zh", "en"))
 # Runs the command, and sends itself a signal just after the first call of a function.
 STRICKEN = """
-import importlib, os, sys
+import importlib, os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 from termsteady.cli import main
 module, name, number = importlib.import_module(sys.argv[1]), sys.argv[2], int(sys.argv[3])
 function = getattr(module, name)
