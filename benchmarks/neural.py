@@ -28,7 +28,7 @@ from termsteady.neural.search import search
 from termsteady.neural.settings import Design, ModelSettings, Packing, SearchSettings, Stage
 from termsteady.neural.tokens import SPECIALS, Tokens
 from termsteady.neural.training.learner import Learner
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 CPU = torch.device("cpu")
 TABLES = {

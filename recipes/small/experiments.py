@@ -12,7 +12,7 @@ from termsteady import Corpus, ScoreOptions
 from termsteady.languages import language
 from termsteady.metrics.options import METRICS
 from termsteady.neural.data.lines import joined
-from termsteady.translate.packing import PARAGRAPH_CHARACTERS, pack
+from termsteady.packing import PARAGRAPH_CHARACTERS, pack
 
 _REPAIR_METRICS = "bleu", "d_bleu", "ltcr", "ref_ltcr"
 _TRANSLATION_METRICS = "chrf", "bleu", "d_bleu", "blonde"

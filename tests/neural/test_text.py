@@ -11,7 +11,7 @@ from termsteady.neural.models.layout import Side
 from termsteady.neural.settings import LatticeSettings, VocabularySettings
 from termsteady.neural.tokens import CLOSE, OPEN, Tokens
 from termsteady.neural.vocabulary import Spelling, Vocabularies, Vocabulary, learn_pieces
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 PIECES = learn_pieces([" a sandstorm came the dust storm ended 沙尘暴"] * 9, 400)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from termsteady.align.encoder import Encoder
 from termsteady.align.words import Links, link_words
 from termsteady.languages import Language
+from termsteady.packing import pack
 
 SKETCH = 96  # dimensions kept of each word's vector: enough to compare contexts
 
@@ -38,7 +39,7 @@ def link_blocks(
 ) -> Iterator[Block]:
     """What `link_words` yields. A pair that the cache has, or that is repeated, is not encoded again."""
     cache, segment = encoder.cache, 0
-    for chunk in _rounds(pairs):
+    for chunk in pack(pairs, lambda pair: len(pair[0]) + len(pair[1]), _ROUND_WORDS):
         keys = [cache.key("links", source.code, target.code, *map("\n".join, pair)) for pair in chunk]
         known = cache.get(keys)
         missing = {key: pair for key, pair in zip(keys, chunk, strict=True) if key not in known and all(pair)}
@@ -52,17 +53,6 @@ def link_blocks(
             yield from _unpacked(segment, known.get(key, b""))
             segment += 1
         cache.put({key: known[key] for key in missing})
-
-
-def _rounds(pairs: Iterable[tuple[Words, Words]]) -> Iterator[list[tuple[Words, Words]]]:
-    chunk, size = [], 0
-    for pair in pairs:
-        chunk.append(pair)
-        if (size := size + len(pair[0]) + len(pair[1])) > _ROUND_WORDS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _packed(links: Links) -> bytes:

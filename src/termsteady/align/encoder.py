@@ -20,6 +20,7 @@ from termsteady.align.store import converted
 from termsteady.align.tokenizer import load_tokenizer
 from termsteady.cache import LIMIT, Cache, results_file
 from termsteady.errors import TermsteadyError
+from termsteady.packing import pack
 from termsteady.settings import DEFAULT_ENCODER, DEFAULT_LAYER
 
 Floats = NDArray[np.float32]
@@ -108,7 +109,7 @@ class _Model:
         pool = ThreadPoolExecutor(self._workers)
         try:
             ready: Iterator[States] = iter(())
-            for chunk in _chunks(segments):
+            for chunk in pack(segments, lambda words: len(words) + 2, _CHUNK_WORDS):
                 started = self._start(chunk, joined, pool)
                 yield from ready
                 ready = started
@@ -194,15 +195,3 @@ def load_encoder(model: str, layer: int, cached: bool = False) -> Encoder:
 
 
 _loaded = functools.lru_cache(maxsize=1)(Encoder)  # loading takes longer than a chapter does
-
-
-def _chunks(segments: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
-    chunk, size = [], 0
-    for words in segments:
-        chunk.append(words)
-        size += len(words) + 2
-        if size >= _CHUNK_WORDS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

@@ -3,7 +3,7 @@
 import functools
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from termsteady.arrays import Bools, Indices, numbered, numbering, ranges, scalars
 from termsteady.languages.base import Language
+from termsteady.packing import pack
 
 # After any of these a capital letter says nothing about a word.
 _OPENERS = frozenset(".!?…:\"“‘«„»'([—–-#*>•|¿¡。！？：\ufffc")
@@ -75,7 +76,9 @@ class Text:
     def __init__(self, segments: Sequence[str], language: Language) -> None:
         self.segments, self.language = segments, language
         distinct = numbering()
-        blocks = [_split(block, language, distinct) for block in _blocks(segments)]
+        blocks = [
+            _split(block, language, distinct) for block in [*pack(segments, len, _BLOCK_CHARACTERS)] or [[]]
+        ]
         self._numbers, starts, counts, glued, tagged = map(np.concatenate, zip(*blocks, strict=True))
         self.vocabulary = [_lexeme(language, word) for word in distinct]
         self.lexemes: list[Lexeme] = [*map(self.vocabulary.__getitem__, scalars(self._numbers))]
@@ -318,16 +321,6 @@ class _Index(NamedTuple):
     words: NDArray[np.int32]  # [units]: the word that each belongs to
     pairs: Indices  # [units]: each with the next as one number, sorted
     order: NDArray[np.int32]  # [units]: where each of those pairs stands
-
-
-def _blocks(segments: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for end, segment in enumerate(segments):
-        if size > _BLOCK_CHARACTERS:
-            yield segments[start:end]
-            start, size = end, 0
-        size += len(segment)
-    yield segments[start:]
 
 
 def _split(segments: Sequence[str], language: Language, distinct: Any) -> tuple[NDArray[Any], ...]:

@@ -58,7 +58,7 @@ def find_renderings(
     language = corpus.target_rules
     key = functools.cache(language.key)
     lines = [list(dict.fromkeys(text[segment] for text in texts)) for segment in segments]
-    targets = [[[word.text for word in language.split(line)] for line in row] for row in lines]
+    targets = [language.words(row) for row in lines]
     sources = [source[segment] for segment in segments]
     encoder = Encoder(*chosen_encoder(options))
     if options.aligner == "paper":

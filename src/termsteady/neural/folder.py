@@ -17,7 +17,7 @@ from termsteady.neural.models.network import Network
 from termsteady.neural.settings import Config
 from termsteady.neural.tokens import Tokens
 from termsteady.neural.vocabulary import Vocabularies
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 CONFIG, WEIGHTS = Path("config.json"), Path("model.safetensors")
 _FORMAT, _VERSION = "termsteady-model", 1

@@ -11,7 +11,7 @@ from termsteady.neural.models.layout import Side
 from termsteady.neural.models.network import Network
 from termsteady.neural.settings import SearchSettings
 from termsteady.neural.tokens import CLOSE, END, OPEN, SPECIALS, Tokens, sentences_in
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 _BLOCK = 64
 

@@ -17,7 +17,7 @@ from pydantic import (
 
 from termsteady.errors import TermsteadyError
 from termsteady.languages import language
-from termsteady.translate.packing import PARAGRAPH_CHARACTERS
+from termsteady.packing import PARAGRAPH_CHARACTERS
 
 
 def _code(tag: str) -> str:

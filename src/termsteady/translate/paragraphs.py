@@ -7,8 +7,8 @@ from typing import NamedTuple
 from termsteady.align.units import Side
 from termsteady.languages import Language
 from termsteady.languages.sentences import ends_clause, has_letters, sentence_spans, stripped
+from termsteady.packing import PARAGRAPH_CHARACTERS, pack
 from termsteady.translate.options import Unit
-from termsteady.translate.packing import PARAGRAPH_CHARACTERS, pack
 
 _DOCUMENT = 16  # paragraphs: a whole book in one request could not be resumed, and no model reads that far
 _LONG_SENTENCE = 200  # letters

@@ -15,7 +15,7 @@ from termsteady.languages import language
 from termsteady.neural.data import guofeng, toys
 from termsteady.neural.data.lines import Line, joined
 from termsteady.neural.settings import Packing, Recipe
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 _OPENERS: dict[str, Callable[..., Any]] = {"": open, ".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 

@@ -15,7 +15,7 @@ from termsteady.errors import TermsteadyError
 from termsteady.neural.data.shuffle import shuffled
 from termsteady.neural.settings import Packing
 from termsteady.neural.tokens import Pair, Tokens
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 VERSION = 1
 _POOL = 20_000  # sentences or instances that are handled at once

@@ -24,7 +24,7 @@ from termsteady.neural.drafts import Draft
 from termsteady.neural.settings import Packing, Recipe, Stage
 from termsteady.neural.tokens import Tokens
 from termsteady.neural.vocabulary import Spelling, Vocabularies, file_names, learn_pieces
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 _log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from termsteady.neural.training import checkpoint
 from termsteady.neural.training.checkpoint import Progress
 from termsteady.neural.training.learner import Learner, learning_rate
 from termsteady.neural.training.validation import validate
-from termsteady.translate.packing import pack
+from termsteady.packing import pack
 
 CHECKPOINT = "checkpoint.safetensors"
 _CHECKPOINT_SECONDS = 300

@@ -1,4 +1,4 @@
-"""Greedy packing, alike for training and for translating. Imports nothing heavy."""
+"""Greedy packing, alike for splitting, encoding, training and translating. Imports nothing heavy."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
